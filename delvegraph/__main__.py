@@ -1,3 +1,3 @@
-from delvegraph.cli import main
+from delvegraph.apps.cli import main
 
 main()

@@ -1,6 +1,6 @@
 import pytest
 
-from delvegraph.audit import audit_report
+from delvegraph.apps.audit import audit_report
 from delvegraph.errors import UsageError
 from delvegraph.render import report_markdown
 from delvegraph.settings import Settings

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from delvegraph import runner
-from delvegraph.batch import Batch, Row, submit
+from delvegraph.apps.batch import Batch, Row, submit
 from delvegraph.settings import load_settings
 from tests.support.light_cli import COMMAND
 from tests.support.model_server import Fault

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from delvegraph.batch import work
-from delvegraph.cli import main
+from delvegraph.apps.batch import work
+from delvegraph.apps.cli import main
 from delvegraph.tools import Brake, Entailer, Ranker, Reader
 from tests.support.light_cli import COMMAND
 from tests.support.postgres import database, postgres

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from delvegraph.batch import read_questions
+from delvegraph.apps.batch import read_questions
 from delvegraph.errors import UsageError
 
 OWNS = "Who owns {company}?"

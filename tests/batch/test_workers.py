@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from delvegraph import runner
-from delvegraph.batch import Batch, Row, submit
+from delvegraph.apps.batch import Batch, Row, submit
 from delvegraph.settings import load_settings
 from delvegraph.tools import Ranker
 from tests.support.model_server import Fault, ModelServer

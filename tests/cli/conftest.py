@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from delvegraph.cli import main
+from delvegraph.apps.cli import main
 from delvegraph.tools import Entailer, Ranker, Reader
 from tests.support.scorers import SilentReader, WordEntailer, WordRanker
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from delvegraph.cli.completion import literals
-from delvegraph.cli.options import RUN
+from delvegraph.apps.cli.completion import literals
+from delvegraph.apps.cli.options import RUN
 from delvegraph.settings import Settings
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"

@@ -2,8 +2,8 @@ import io
 
 from rich.console import Console
 
-from delvegraph.cli.board import Board
-from delvegraph.cli.progress import Progress
+from delvegraph.apps.cli.board import Board
+from delvegraph.apps.cli.progress import Progress
 from delvegraph.state import Event
 from delvegraph.tools import Brake
 from tests.support.world import COMPARISON

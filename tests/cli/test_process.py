@@ -19,7 +19,7 @@ PATIENCE = 180
 def test_help_loads_no_heavy_library():
     script = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
-        "from delvegraph.cli import main; main()"
+        "from delvegraph.apps.cli import main; main()"
     )
 
     ended = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True, check=True)

@@ -107,7 +107,7 @@ def _main(arguments, env, limits, killed_at, folder):
         threading.Thread(target=_die, args=(killed_at,), daemon=True).start()
     sys.argv = ["delvegraph", *arguments]
     try:
-        import_module("delvegraph.cli").main()
+        import_module("delvegraph.apps.cli").main()
     finally:
         with suppress(OSError):
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000

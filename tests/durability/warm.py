@@ -7,7 +7,7 @@ import gc
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import delvegraph.cli  # noqa: F401
+import delvegraph.apps.cli  # noqa: F401
 from delvegraph.tools import Entailer, Ranker, Reader
 from delvegraph.tools.documents.converting import convert
 from delvegraph.tools.documents.pool import ParserPool

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from delvegraph.cli import main
+from delvegraph.apps.cli import main
 from delvegraph.tools import Entailer, Ranker
 from tests.support.model_server import Fault
 from tests.support.scorers import WordEntailer, WordRanker

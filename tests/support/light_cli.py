@@ -8,7 +8,7 @@ COMMAND = [sys.executable, "-P", __file__]
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[2]))
 
-    from delvegraph.cli import main
+    from delvegraph.apps.cli import main
     from delvegraph.tools import Entailer, Ranker, Reader
     from tests.support.scorers import SilentReader, WordEntailer, WordRanker
 

@@ -1,7 +1,7 @@
 import pytest
 
+from delvegraph.apps.train import Reward, shipped_scenarios
 from delvegraph.settings import Settings
-from delvegraph.train import Reward, shipped_scenarios
 from tests.support.scorers import WordEntailer
 
 

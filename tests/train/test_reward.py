@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from delvegraph.apps.train import Reward, total
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.settings import Settings
-from delvegraph.train import Reward, total
 from tests.support.scorers import WordEntailer
 
 ABSTAIN = {"answer": "", "statement": ""}

@@ -1,8 +1,8 @@
 import json
 
+from delvegraph.apps.train import split, stored_scenarios, total
 from delvegraph.runner import open_storage
 from delvegraph.settings import load_settings
-from delvegraph.train import split, stored_scenarios, total
 from tests.support.world import ANSWERS, COMPARISON, LOOKUP, SURVEY, UNANSWERABLE
 
 

@@ -11,11 +11,11 @@ from filelock import FileLock
 from typer import Typer
 from typer.testing import CliRunner
 
-from delvegraph.cli import training
+from delvegraph.apps.cli import training
+from delvegraph.apps.train import Recipe, Reward, Scenario, Training
 from delvegraph.errors import DelvegraphError, RunBusy, Stop, UsageError
 from delvegraph.settings import load_settings
 from delvegraph.tools import Brake
-from delvegraph.train import Recipe, Reward, Scenario, Training
 from tests.support.scorers import WordEntailer
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -63,7 +63,7 @@ def tiny(tmp_path, monkeypatch):
         Scenario(kind="facets", topic=word, question=word, messages=[{"role": "user", "content": word}], room=6)
         for word in ("bridges", "lakes", "clubs", "cheeses")
     ]
-    monkeypatch.setattr("delvegraph.train.training.shipped_scenarios", lambda _: short)
+    monkeypatch.setattr("delvegraph.apps.train.training.shipped_scenarios", lambda _: short)
     return folder
 
 
@@ -109,7 +109,7 @@ def test_a_stopped_training_resumes_to_the_same_weights_and_can_be_merged(tiny):
 @needs_extra
 def test_the_cpu_shortcut_gives_the_gradient_that_trl_does(tiny, monkeypatch):
     train(tiny, 1, "ours")
-    monkeypatch.setattr("delvegraph.train.tuning._CpuTrainer", sys.modules["trl"].GRPOTrainer)
+    monkeypatch.setattr("delvegraph.apps.train.tuning._CpuTrainer", sys.modules["trl"].GRPOTrainer)
     train(tiny, 1, "theirs")
     ours, theirs = (
         json.loads(Path(name, "checkpoints/checkpoint-1/trainer_state.json").read_text())["log_history"][0]

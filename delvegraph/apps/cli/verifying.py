@@ -36,7 +36,7 @@ def verify(
     quiet: Annotated[bool, Option("--quiet", "-q", help="Leave out the supported sentences.")] = False,
 ) -> None:
     """Check each sentence of anyone's Markdown report against the source that it cites."""
-    from delvegraph.audit import audit_report
+    from delvegraph.apps.audit import audit_report
     from delvegraph.settings import load_settings
 
     from .screen import Screen, styled

@@ -15,7 +15,7 @@ from delvegraph.errors import UsageError
 from .options import MODEL, STORAGE, UNATTENDED, Example, Json, Quiet, with_example, with_flags
 
 if TYPE_CHECKING:
-    from delvegraph.batch import Batch, Line
+    from delvegraph.apps.batch import Batch, Line
     from delvegraph.runner import Listener, PostgresStorage
     from delvegraph.state import Event
     from delvegraph.tools import Brake
@@ -43,7 +43,7 @@ def batch(
 ) -> None:
     """Research a list of questions, or with --database queue them for workers. Run again, it skips the finished."""
     from delvegraph import runner
-    from delvegraph.batch import Collector, follow, run_here
+    from delvegraph.apps.batch import Collector, follow, run_here
 
     folder = out or Path("reports") / file.stem
     asked = _batch_of(file, template, with_example(flags, example), label, folder)
@@ -72,7 +72,7 @@ def worker(
     """Research queued questions. On SIGTERM or Ctrl-C it finishes those in hand, and ends."""
     import logging
 
-    from delvegraph.batch import work
+    from delvegraph.apps.batch import work
 
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
@@ -84,7 +84,7 @@ def worker(
 
 
 def _batch_of(file: Path, template: str | None, flags: dict[str, Any], label: str, folder: Path) -> "Batch":
-    from delvegraph.batch import SUMMARY, Batch, read_questions
+    from delvegraph.apps.batch import SUMMARY, Batch, read_questions
     from delvegraph.graph import check_settings
     from delvegraph.settings import load_settings
     from delvegraph.text import clean
@@ -104,7 +104,7 @@ def _submit(asked: "Batch", storage: "PostgresStorage", wait: bool, as_json: boo
     """Ends the command, unless it is to wait."""
     from json import dumps
 
-    from delvegraph.batch import submit, unfinished
+    from delvegraph.apps.batch import submit, unfinished
 
     new, held = submit(asked, storage), unfinished(asked, storage)
     earlier = len(held - set(new))
@@ -176,7 +176,7 @@ def _finish(lines: list["Line"], folder: Path, as_json: bool) -> None:
     """Exit status: 0 all finished, 1 a row is bad or a question failed, 4 some are left for another go."""
     from json import dumps
 
-    from delvegraph.batch import SUMMARY
+    from delvegraph.apps.batch import SUMMARY
     from delvegraph.runner import FINISHED
 
     counts = Counter(line.status for line in lines)

@@ -25,10 +25,10 @@ def train(
     quiet: Quiet = False,
 ) -> None:
     """Fine-tune a small model, with the checks as its reward. The same command resumes."""
+    from delvegraph.apps.train import Recipe, Reward, Training
     from delvegraph.errors import Stop, UsageError
     from delvegraph.settings import load_settings
     from delvegraph.text import clean
-    from delvegraph.train import Recipe, Reward, Training
 
     from .terminal import Terminal
 

@@ -25,7 +25,7 @@ def mcp(
         raise DelvegraphError(
             'The MCP server needs the package mcp. Run pip install ".[mcp]" in the delvegraph folder.'
         )
-    from delvegraph.mcp_server import build_server
+    from delvegraph.apps.mcp_server import build_server
     from delvegraph.settings import load_settings
 
     from .progress import Progress

@@ -1,0 +1,166 @@
+"""Research and verify as MCP tools. The server's settings choose the model and the sources; a caller cannot."""
+
+import asyncio
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import Field
+
+from delvegraph import runner
+from delvegraph.apps.audit import audit_report
+from delvegraph.errors import DelvegraphError, Stop, UsageError
+from delvegraph.graph import Toolbox, check_settings, new_run_id
+from delvegraph.render import report_markdown
+from delvegraph.settings import Depth, Settings, Style
+from delvegraph.state import Audit, Event, Result
+from delvegraph.tools import Brake, Entailer, Entailment
+
+Narrator = Callable[[], Callable[[Event], list[str]]]
+"""Makes, for each run, what puts its events into words."""
+
+_HEARTBEAT = 10
+"""Seconds of silence after which a client is told that work goes on, so that it does not time out."""
+_BRIEF: Any = {"evidence": {"__all__": {"before", "after"}}}
+_LEFT_OUT: Any = {"claims": {"__all__": _BRIEF}} | dict.fromkeys(
+    ("trail", "findings", "other_sources", "coverage", "rejected", "verdicts"), True
+)
+"""A calling model has a window too, and must not be handed rejected claims."""
+
+
+@dataclass
+class _Job:
+    """What a tool's thread shares with the request that waits for it."""
+
+    brake: Brake = field(default_factory=Brake)
+    lines: deque[str] = field(default_factory=deque)
+
+
+def build_server(settings: Settings, *, narrator: Narrator, out: Path | None = None) -> MCPServer[Any]:
+    check_settings(settings)
+    server: MCPServer[Any] = MCPServer("delvegraph", version=version("delvegraph"), log_level="WARNING")
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=False))
+    async def research(
+        question: Annotated[str, Field(description="What to find out, in any language.")],
+        context: Context[Any, Any],
+        depth: Annotated[Depth, Field(description="How much effort to spend.")] = settings.depth,
+        style: Annotated[Style, Field(description="'answer' is a few sentences.")] = settings.style,
+        follows: Annotated[str, Field(description="An earlier run's id. Its evidence is used first.")] = "",
+    ) -> Annotated[CallToolResult, Result]:
+        """Research a question and return a cited report, each sentence of which was checked against its source or is
+        a quote. What was not found is named as a gap. It may take minutes."""
+        asked = settings.changed(depth=depth, style=style, review=False)
+        return await _attended(partial(_research, question, asked, follows, out, narrator()), context)
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
+    async def verify(
+        context: Context[Any, Any],
+        text: Annotated[str, Field(description="A Markdown report that cites web pages.")] = "",
+        path: Annotated[str, Field(description="Or a Markdown file, which may also cite files beside it.")] = "",
+    ) -> Annotated[CallToolResult, Audit]:
+        """Check each sentence of a Markdown report against the source that it cites. A sentence is supported,
+        contradicted, not_found, unreachable or uncited, and comes with the source's own words."""
+        folders = [Path.cwd(), *settings.docs, *filter(None, [out])]
+        return await _attended(partial(_verify, text, path, settings, folders), context)
+
+    return server
+
+
+async def _attended(work: Callable[[_Job], CallToolResult], context: Context[Any, Any]) -> CallToolResult:
+    """Work in a thread, passing its progress on. A request that is cancelled puts the brake on."""
+    job, sent, last = _Job(), 0, time.monotonic()
+    outcome = asyncio.ensure_future(asyncio.to_thread(work, job))
+    try:
+        while job.lines or not outcome.done():
+            if job.lines or time.monotonic() - last > _HEARTBEAT:
+                sent, last = sent + 1, time.monotonic()
+                await context.report_progress(sent, None, job.lines.popleft() if job.lines else "Still working.")
+            else:
+                await asyncio.wait([outcome], timeout=0.2)
+        return outcome.result()
+    except DelvegraphError as error:
+        raise ToolError(str(error)) from None
+    finally:
+        job.brake.reason = "The caller cancelled the run."
+        outcome.cancel()
+
+
+def _research(
+    question: str, settings: Settings, follows: str, out: Path | None, words: Callable[[Event], list[str]], job: _Job
+) -> CallToolResult:
+    box = Toolbox(settings, run_id=new_run_id(), brake=job.brake)
+    with runner.open_storage(settings) as storage:
+        # A shortened id would let a caller find the user's other runs by trying first characters.
+        if follows and not (follows.isalnum() and storage.evidence.get(follows, "result", "result")):
+            raise UsageError(f"There is no finished run '{follows[:40]}'. Give the whole id that `research` returned.")
+        folder = out / box.run_id if out else None
+        result = runner.start(
+            question, box, storage, out=folder, follows=follows, listen=lambda event: job.lines.extend(words(event))
+        )
+    text = f"{report_markdown(result)}\nRun {result.run_id}: {result.status}.\n"
+    return _reply(text, result.model_dump(mode="json", exclude=_LEFT_OUT))
+
+
+def _verify(text: str, path: str, settings: Settings, folders: list[Path], job: _Job) -> CallToolResult:
+    if bool(text) == bool(path):
+        raise UsageError("Give the report either as `text` or as `path`.")
+    job.lines.append("Reading the cited sources.")
+    with TemporaryDirectory() as folder:
+        report = _permitted(path, folders) if path else Path(folder, "report.md")
+        if text:
+            report.write_text(text, "utf-8", "replace")
+        audit = audit_report(report, settings, entailer=_WatchedEntailer(Entailer(settings.verifier_model), job))
+    counts = Counter(each.verdict for each in audit.sentences)
+    lines = [", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) + "."]
+    for each in audit.sentences:
+        why = [f" ({each.reason})"] * (each.verdict != "supported")
+        lines += ["".join([f"- Line {each.line}, {each.verdict}: {each.text}", *why])]
+        lines += [f"  > {' '.join(span.quote.split())}" for span in each.evidence]
+    stated = audit.model_copy(update={"report": path})
+    return _reply("\n".join(lines), stated.model_dump(mode="json", exclude={"sentences": {"__all__": _BRIEF}}))
+
+
+def _permitted(path: str, folders: list[Path]) -> Path:
+    """A report's sentences are sent back, so a caller must not be able to name any file."""
+    try:
+        report = Path(path).resolve()
+    except (OSError, ValueError, RuntimeError):
+        raise UsageError("`path` is no usable file name.") from None
+    inside = any(report.is_relative_to(folder.resolve()) for folder in folders)
+    if not inside or report.suffix.lower() not in (".md", ".markdown"):
+        raise UsageError("`path` must be a .md file in the server's folder, its --docs or its --out. Or send `text`.")
+    return report
+
+
+def _reply(text: str, data: dict[str, Any]) -> CallToolResult:
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=data)
+
+
+@dataclass
+class _WatchedEntailer:
+    """Gives an audit its progress and its brake."""
+
+    entailer: Entailer
+    job: _Job
+    checks: int = 0
+
+    def knows(self, language: str) -> bool:
+        return self.entailer.knows(language)
+
+    def score(self, pairs: Sequence[tuple[str, str]], *, multilingual: bool = False) -> list[Entailment]:
+        if self.job.brake.reason:
+            raise Stop(self.job.brake.reason)
+        self.checks += 1
+        self.job.lines.append(f"Checking claim {self.checks}.")
+        return self.entailer.score(pairs, multilingual=multilingual)

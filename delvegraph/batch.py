@@ -1,0 +1,3 @@
+"""Another name for `delvegraph.apps.batch`, which released programs import."""
+
+from delvegraph.apps.batch import *  # noqa: F403

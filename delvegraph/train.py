@@ -1,0 +1,3 @@
+"""Another name for `delvegraph.apps.train`, which released programs import."""
+
+from delvegraph.apps.train import *  # noqa: F403
