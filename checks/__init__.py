@@ -4,16 +4,16 @@ from .bank import BANK as BANK
 from .bank import GATE as GATE
 from .bank import TRIMS as TRIMS
 from .bank import firing as firing
-from .bearing import elsewhere as elsewhere
-from .bearing import mentions as mentions
-from .bearing import ruled_out as ruled_out
-from .bearing import strays as strays
 from .guards import GUARDS as GUARDS
 from .guards import fetch_cap as fetch_cap
 from .guards import pick as pick
 from .guards import struck_out as struck_out
 from .matching import *
 from .recasting import drifts as drifts
+from .relevance import elsewhere as elsewhere
+from .relevance import mentions as mentions
+from .relevance import ruled_out as ruled_out
+from .relevance import strays as strays
 from .view import Check as Check
 from .view import RunView as RunView
 from .view import premise as premise

@@ -10,9 +10,13 @@ if Path(__file__).with_name("graph.pyi").exists():  # a checkout; wheels hold no
 if TYPE_CHECKING:
     from delvegraph.errors import DelvegraphError
     from delvegraph.graph import build_graph
-    from delvegraph.nodes import check_claim
     from delvegraph.runner import aresearch, research
     from delvegraph.state import Result
+    from delvegraph.verify.verifier import check_claim
+else:
+    # Importing the subpackage `research` binds its name here, once. Done now, the name is left to the function.
+    import_module("delvegraph.research")
+    del globals()["research"]
 
 __all__ = ["DelvegraphError", "Result", "aresearch", "build_graph", "check_claim", "research"]
 
@@ -21,7 +25,7 @@ _HOMES = {
     "Result": "state",
     "aresearch": "runner",
     "build_graph": "graph",
-    "check_claim": "nodes",
+    "check_claim": "verify.verifier",
     "research": "runner",
 }
 

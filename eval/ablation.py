@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from delvegraph.errors import UsageError
 from delvegraph.graph import check_settings
-from delvegraph.nodes import Verifier
 from delvegraph.settings import OPTIONAL
 from delvegraph.state import FORMAT_VERSION, Record, digest
+from delvegraph.verify.verifier import Verifier
 
 from .bench import Bench, Scored, write_whole
 from .faults import StuckCompletion, StuckRepair

@@ -30,8 +30,8 @@ class OnePrompt(BaseModel):
 def one_prompt(question: str, box: Toolbox, out: Path) -> Trial:
     """Search for the question as it is, and show the model the parts of the first pages that share its words."""
     settings, kit, language = box.settings, box.kit(Scope(run_id=box.run_id)), language_of(question)
-    kit.shelf.open()
-    ids = kit.shelf.search(question, _TASK, PAGES)[0] if kit.has_shelf else []
+    kit.own_sources.open()
+    ids = kit.own_sources.search(question, _TASK, PAGES)[0] if kit.has_own_sources else []
     hits = [Hit(url=url) for url in settings.urls]
     hits += kit.web.search(question, language, _TASK, 1)[:PAGES] if settings.backends() else []
     ids += filter(None, (kit.web.read(hit, _TASK, 1) for hit in hits))

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from delvegraph.checks import BLEND, Case, judge_case, signals_of
 from delvegraph.errors import SourceSkipped, UsageError
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Settings, Strictness
 from delvegraph.state import Record
 from delvegraph.tools import Entailment, Entails, decode_text
+from delvegraph.verify.verifier import Verifier
 
 _FOLDS = 5
 _SHUFFLES = 5

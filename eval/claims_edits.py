@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from delvegraph.checks import figures, names
 from delvegraph.errors import UsageError
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Settings
 from delvegraph.state import Record, Result
 from delvegraph.text import fold, language_of
 from delvegraph.tools import Entails
+from delvegraph.verify.verifier import Verifier
 
 Item = tuple[str, str, str]
 """A claim, its source's text and its source's title."""

@@ -3,9 +3,9 @@
 Run it with `python -m delvegraph.eval.claims_languages`.
 """
 
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Settings, load_settings
 from delvegraph.tools import Entails
+from delvegraph.verify.verifier import Verifier
 
 _ENGLISH = "The museum was opened in 1987 by the city. It is closed in winter, and admission is free for children."
 

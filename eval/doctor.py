@@ -8,10 +8,10 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field
 
 from delvegraph.errors import DelvegraphError
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Role, Settings
 from delvegraph.state import Call, Prompt
 from delvegraph.tools import Entails, ModelClient, ModelMissing, WebSearch
+from delvegraph.verify.verifier import Verifier
 
 _SYSTEM = "Do as the message says. Reply with JSON only."
 _USUAL_REPLY = 400

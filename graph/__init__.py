@@ -10,7 +10,7 @@ from langgraph.types import Checkpointer
 from delvegraph.tools import EvidenceStore
 
 from .binding import tools_of
-from .doors import check_settings, checked_question, new_run_id
+from .io import check_settings, checked_question, new_run_id
 from .toolbox import Toolbox, toolbox_for
 from .wiring import Graph, assemble
 

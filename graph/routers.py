@@ -65,11 +65,11 @@ def after_fix(state: State, settings: Settings) -> Literal["completion_checks", 
     return "salvage" if state.stopped else "completion_checks"
 
 
-def next_searcher(done: str, state: Assignment, settings: Settings, has_shelf: bool) -> Searcher:
+def next_searcher(done: str, state: Assignment, settings: Settings, has_own_sources: bool) -> Searcher:
     """The searchers that a task needs, in turn. A name read in the user's files never goes to the web."""
     public = not state.private
     needed: dict[Searcher, bool] = {
-        "library_searcher": has_shelf,
+        "library_searcher": has_own_sources,
         "academic_searcher": public and state.task.papers,
         "web_searcher": public and bool(settings.backends()),
     }

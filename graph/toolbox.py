@@ -10,7 +10,6 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.retrievers import BaseRetriever
 from langgraph.config import get_stream_writer
 
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Settings, load_settings
 from delvegraph.state import Document, Event, Scope
 from delvegraph.tools import (
@@ -22,14 +21,15 @@ from delvegraph.tools import (
     Limiter,
     Model,
     ModelClient,
+    OwnSources,
     Ranker,
     Ranks,
     Reader,
     Reads,
-    Shelf,
     SqliteStore,
     Web,
 )
+from delvegraph.verify.verifier import Verifier
 
 OPEN_RUNS = 64
 """Runs that never reach publish are forgotten past this many. Their tools are rebuilt from the store if they return."""
@@ -95,8 +95,8 @@ class Kit:
         self.model = Model(self.client, settings, self.archive, self.budget, self.emit, box.recordings)
         self.model_name = self.model.name
         self.web = Web(settings, self.archive, self.budget, self.emit, box.limiter)
-        self.shelf = Shelf(settings, self.archive, self.budget, self.emit, box.retrievers)
-        self.has_shelf = bool(settings.docs or settings.mcp_servers or box.retrievers)
+        self.own_sources = OwnSources(settings, self.archive, self.budget, self.emit, box.retrievers)
+        self.has_own_sources = bool(settings.docs or settings.mcp_servers or box.retrievers)
         self.ranker = box.ranker or Ranker(settings.ranker_model)
         self.reader = box.reader or Reader()
         self.verifier = Verifier(settings, box.entailer)

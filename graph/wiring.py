@@ -13,7 +13,7 @@ from delvegraph.state import Assignment, State
 
 from . import routers
 from .binding import bind
-from .doors import Answer, Channels, Question, entrance, exit_, options_schema
+from .io import Answer, Channels, Question, entrance, exit_, options_schema
 from .toolbox import Toolbox
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -83,7 +83,7 @@ def _researcher(box: Toolbox) -> Graph:
         graph.add_node(role.__name__, bind(role, box))
 
     def next_searcher(done: str, state: Assignment) -> Hashable:
-        return routers.next_searcher(done, state, box.settings_for(state.options), box.kit(state).has_shelf)
+        return routers.next_searcher(done, state, box.settings_for(state.options), box.kit(state).has_own_sources)
 
     order = list(get_args(routers.Searcher))
     for place, node in enumerate([START, *order[:-1]]):

@@ -1,25 +1,26 @@
 """Nodes do the work of the graph, each with only the tools of its role."""
 
+from delvegraph.research.planning.plan_rules import Comparison, Facets, comparison_tasks, facet_tasks
+from delvegraph.research.reading.answer_check import Examination
+from delvegraph.research.reading.links import follow_names
+from delvegraph.research.reading.ranking import passages_of, rank_passages
+from delvegraph.research.writing.drafting import attributed
+from delvegraph.verify.judging import completion_checks, grounding_checks, view
+from delvegraph.verify.verifier import Verifier, check_claim
+
 from .approve import approve
-from .bridges import follow_names
 from .builder import Section, builder, rebuild, statements_of
-from .checking import completion_checks, grounding_checks, view
 from .data_analyzer import data_analyzer
 from .document_analyzer import Answer, document_analyzer
-from .drafting import attributed
-from .examination import Examination
 from .findings_writer import findings_writer
 from .intake import intake
 from .ledger import ledger, next_wave, redo
-from .passages import passages_of, rank_passages
 from .peer_reviewer import peer_reviewer
-from .plan_rules import Comparison, Facets, comparison_tasks, facet_tasks
 from .planner import planner
 from .publish import publish
 from .repair import repair
 from .salvage import salvage
 from .searchers import academic_searcher, library_searcher, web_searcher
-from .verifier import Verifier, check_claim
 from .verify_findings import verify_findings
 
 __all__ = [

@@ -2,10 +2,9 @@
 
 from langgraph.types import interrupt
 
+from delvegraph.research.roles import Emit
 from delvegraph.state import BRIDGE, Event, State, Task, Update
 from delvegraph.text import clean, terms
-
-from .roles import Emit
 
 MAX_TASKS = 24
 LONGEST_TASK = 500

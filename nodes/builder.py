@@ -7,13 +7,12 @@ from pydantic import BaseModel, Field
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.roles import Emit, Judged, Read
+from delvegraph.research.writing.drafting import arranged, as_claim, attributed, note_for
 from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Claim, Document, Event, Finding, State, Task, Update
 from delvegraph.text import language_name, overlap, sentences, word_count
 from delvegraph.tools import Model
-
-from .drafting import arranged, as_claim, attributed, note_for
-from .roles import Emit, Judged, Read
 
 CLOSER = " Stay close to each note's own words."
 """What makes a rebuild another try, rather than the same call again."""

@@ -7,13 +7,13 @@ from pydantic import BaseModel
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.roles import Read
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Document, Finding, Passage, Span, Table, Update, digest
 from delvegraph.text import overlap
 from delvegraph.tools import Model, compute
 
 from .document_analyzer import propose
-from .roles import Read
 
 CITED_ROWS = 40
 """A result over more rows cites the first of them; the stored table holds the rest."""

@@ -7,12 +7,11 @@ from pydantic import BaseModel, Field
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.reading.links import names_it
+from delvegraph.research.reading.salience import most_telling
 from delvegraph.settings import Role, Settings
 from delvegraph.state import Assignment, Passage, Proposal, Update, digest
 from delvegraph.tools import RESEARCH_SHARE, Model
-
-from .bridges import names_it
-from .salience import most_telling
 
 SHOWN = 5
 """Passages in one prompt at an 8k window. A larger window shows more."""

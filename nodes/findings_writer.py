@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from delvegraph.checks import RunView
+from delvegraph.research.roles import Read
 from delvegraph.settings import Settings
 from delvegraph.state import Finding, Outline, State, Task, Update
 from delvegraph.text import overlap, word_count
-
-from .roles import Read
 
 SHRINK = 0.8
 """About how long a written sentence is beside its quote."""

@@ -3,16 +3,17 @@
 from datetime import UTC, datetime
 
 from delvegraph.errors import Stop
+from delvegraph.research.planning.question import split_exclusions
+from delvegraph.research.roles import Emit
 from delvegraph.settings import Settings
 from delvegraph.state import Event, Hit, State, Update
 from delvegraph.text import language_of, terms
-from delvegraph.tools import Archive, Shelf, Web
-
-from .question import split_exclusions
-from .roles import Emit
+from delvegraph.tools import Archive, OwnSources, Web
 
 
-def intake(state: State, *, settings: Settings, archive: Archive, web: Web, shelf: Shelf, emit: Emit) -> Update:
+def intake(
+    state: State, *, settings: Settings, archive: Archive, web: Web, own_sources: OwnSources, emit: Emit
+) -> Update:
     """`state` is fresh: it holds only the run's id, question, options and notes."""
     record = archive.record()
     started = record.started if record and record.started else datetime.now(UTC).isoformat(timespec="seconds")
@@ -30,7 +31,7 @@ def intake(state: State, *, settings: Settings, archive: Archive, web: Web, shel
         **_inherit(archive, record.follows),
     }
     try:
-        notes = shelf.open()
+        notes = own_sources.open()
         for note in notes:
             emit(Event(kind="note", text=note))
         update["notes"] = [*state.notes, *notes]

@@ -1,12 +1,11 @@
 """Between waves: take in what the researchers found, and work out who goes next."""
 
 from delvegraph.checks import struck_out
+from delvegraph.research.roles import Emit
+from delvegraph.research.writing.conclusions import conclusions
 from delvegraph.settings import Settings
 from delvegraph.state import BRIDGE, Assignment, Entry, Event, State, Task, Update
 from delvegraph.text import terms
-
-from .conclusions import conclusions
-from .roles import Emit
 
 
 def ledger(state: State, *, settings: Settings, emit: Emit) -> Update:

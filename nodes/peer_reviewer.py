@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.writing.drafting import as_claim
 from delvegraph.state import Claim, Finding, Rejection, State, Task, Update
 from delvegraph.tools import Model
-
-from .drafting import as_claim
 
 
 class Flag(BaseModel):

@@ -7,15 +7,23 @@ from pydantic import BaseModel, Field
 from delvegraph.checks import ruled_out
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.planning.cues import asks_for_fact, is_nested, is_open, may_compare, wants_papers
+from delvegraph.research.planning.plan_rules import (
+    MAX_FACETS,
+    Chain,
+    Comparison,
+    Facets,
+    Kind,
+    chain_tasks,
+    comparison_tasks,
+    facet_tasks,
+)
+from delvegraph.research.planning.question import clauses_of, invents, keywords, parts_of, printable, split_exclusions
+from delvegraph.research.roles import Emit, Read
 from delvegraph.settings import Settings
 from delvegraph.state import BRIDGE, Entry, Event, State, Task, Update
 from delvegraph.text import language_name, overlap
 from delvegraph.tools import Model
-
-from .cues import asks_for_fact, is_nested, is_open, may_compare, wants_papers
-from .plan_rules import MAX_FACETS, Chain, Comparison, Facets, Kind, chain_tasks, comparison_tasks, facet_tasks
-from .question import clauses_of, invents, keywords, parts_of, printable, split_exclusions
-from .roles import Emit, Read
 
 MAX_PARTS = 8
 

@@ -4,17 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 from delvegraph.checks import GATE, RunView, firing
+from delvegraph.research.roles import Read
+from delvegraph.research.writing.drafting import as_claim, section_of
+from delvegraph.research.writing.gaps import gaps_of, label, met
+from delvegraph.research.writing.gate import gated, refusals, through_gate
 from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Claim, Coverage, Document, Evidence, Result, Source, State, Status, Step, Update
 from delvegraph.text import terms
 from delvegraph.tools import Archive, near_duplicate
-
-from .checking import sound, view
-from .drafting import as_claim, section_of
-from .gaps import gaps_of, label, met
-from .gate import gated, refusals, through_gate
-from .roles import Read
-from .verifier import Verifier
+from delvegraph.verify.judging import sound, view
+from delvegraph.verify.verifier import Verifier
 
 CONTEXT = 280
 """Characters of the source kept on each side of a quote."""

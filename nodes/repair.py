@@ -7,16 +7,15 @@ from pydantic import BaseModel
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render
+from delvegraph.research.roles import Emit, Read
+from delvegraph.research.writing.drafting import arranged, as_claim, attributed, evidence_of, note_for, quote_of
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Event, Finding, Rejection, State, Update
 from delvegraph.text import language_name
 from delvegraph.tools import Model
-
-from .attribution import with_antecedent
-from .checking import distinct, sound
-from .drafting import arranged, as_claim, attributed, evidence_of, note_for, quote_of
-from .roles import Emit, Read
-from .verifier import Verifier
+from delvegraph.verify.attribution import with_antecedent
+from delvegraph.verify.judging import distinct, sound
+from delvegraph.verify.verifier import Verifier
 
 
 class Sentence(BaseModel):

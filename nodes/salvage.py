@@ -3,13 +3,13 @@
 from typing import Any, cast
 
 from delvegraph.errors import BadReply, Stop
+from delvegraph.research.roles import Emit, Judged, Read
 from delvegraph.settings import Settings
 from delvegraph.state import State, Update
 from delvegraph.tools import Model
 
 from .builder import builder
 from .findings_writer import findings_writer
-from .roles import Emit, Judged, Read
 
 
 def salvage(state: State, *, settings: Settings, model: Model, read: Read, judged: Judged, emit: Emit) -> Update:

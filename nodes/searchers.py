@@ -5,12 +5,11 @@ from contextvars import copy_context
 
 from delvegraph.checks import fetch_cap, mentions, names
 from delvegraph.errors import Stop
+from delvegraph.research.planning.question import keywords
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Hit, Update
 from delvegraph.text import language_of, overlap
-from delvegraph.tools import Ranks, Shelf, Web, curate
-
-from .question import keywords
+from delvegraph.tools import OwnSources, Ranks, Web, curate
 
 
 def web_searcher(state: Assignment, *, settings: Settings, web: Web, ranker: Ranks) -> Update:
@@ -21,10 +20,10 @@ def academic_searcher(state: Assignment, *, settings: Settings, web: Web, ranker
     return _gather(state, settings, web, ranker, papers=True)
 
 
-def library_searcher(state: Assignment, *, settings: Settings, shelf: Shelf) -> Update:
+def library_searcher(state: Assignment, *, settings: Settings, own_sources: OwnSources) -> Update:
     sources, hints, queries = [], [], _queries(state, private=True)
     for query in queries:
-        found, passages = shelf.search(query, state.task.id, fetch_cap(settings))
+        found, passages = own_sources.search(query, state.task.id, fetch_cap(settings))
         sources += found
         hints += passages
     return {**_entered(state, queries, sources), "hints": hints}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from delvegraph.errors import Stop
+from delvegraph.research.reading.answer_check import Examination
+from delvegraph.research.roles import Emit, Read
 from delvegraph.settings import Settings
 from delvegraph.state import (
     Assignment,
@@ -15,11 +17,8 @@ from delvegraph.state import (
 )
 from delvegraph.text import fold, overlap
 from delvegraph.tools import Reads
-
-from .attribution import plain
-from .examination import Examination
-from .roles import Emit, Read
-from .verifier import Verifier
+from delvegraph.verify.attribution import plain
+from delvegraph.verify.verifier import Verifier
 
 QUOTABLE = -3
 """The rank above which a passage is quoted even though the model found nothing in it."""

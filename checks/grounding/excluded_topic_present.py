@@ -1,6 +1,6 @@
 from delvegraph.state import Problem
 
-from ..bearing import ruled_out, strays
+from ..relevance import ruled_out, strays
 from ..view import RunView, check
 
 

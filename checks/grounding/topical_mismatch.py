@@ -1,6 +1,6 @@
 from delvegraph.state import Problem
 
-from ..bearing import elsewhere
+from ..relevance import elsewhere
 from ..view import RunView, check
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from delvegraph.checks import GATE, TRIMS, firing
 from delvegraph.nodes import Verifier, publish
-from delvegraph.nodes.gate import _with_lead
+from delvegraph.research.writing.gate import _with_lead
 from delvegraph.state import LEAD
 from delvegraph.tools import Archive, SqliteStore
 from tests.support.scorers import WordEntailer

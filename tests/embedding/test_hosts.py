@@ -254,7 +254,7 @@ def test_each_node_is_handed_only_the_tools_of_its_role():
         return {name for name in tools if tool in tools[name]}
 
     assert holders("web") == {"intake", "web_searcher", "academic_searcher"}
-    assert holders("shelf") == {"intake", "library_searcher"}
+    assert holders("own_sources") == {"intake", "library_searcher"}
     assert holders("archive") == {"intake", "publish"}
-    assert not holders("model") & (holders("web") | holders("shelf") | holders("archive"))
+    assert not holders("model") & (holders("web") | holders("own_sources") | holders("archive"))
     assert {"planner", "document_analyzer", "builder"} <= holders("model")

@@ -13,7 +13,7 @@ from delvegraph.state import Record
 from delvegraph.text import clean
 
 from .address import Endpoint
-from .wire import Clock, Line, client_options
+from .in_flight import Clock, Line, client_options
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

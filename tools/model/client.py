@@ -16,10 +16,10 @@ from .address import endpoint
 from .backend import Backend, ServerInfo, Traits
 from .exchange import REASONING_TOKENS, Exchange, Model, ServerFailed
 from .hosted import Hosted
+from .in_flight import BEAT, Clock, Tick
 from .ollama_api import Ollama
 from .openai_api import OpenAICompatible
 from .window import prompt_share
-from .wire import BEAT, Clock, Tick
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -11,11 +11,11 @@ from delvegraph.state import Cost, Prompt
 
 from .backend import Backend, Reply, Request, Traits
 from .failures import Failure, failure, plainer
+from .in_flight import Clock
 from .reading import is_json, is_musing, split_reasoning
 from .shapes import constraint, filled, outline
 from .tokens import count_tokens, fewest_tokens
 from .window import Fitted, fit, prompt_share
-from .wire import Clock
 
 REASONING_TOKENS = {"off": 1024, "low": 1024, "medium": 2048, "high": 4096}
 

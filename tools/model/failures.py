@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from .backend import Traits
-from .wire import Line
+from .in_flight import Line
 
 Kind = Literal["down", "denied", "missing", "quota", "busy", "overflow", "refused", "broken"]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from delvegraph.errors import ModelUnavailable
 
 from .backend import Backend, ModelMissing, Request, ServerDown, ServerInfo, Traits, entries, smallest
-from .wire import client_options
+from .in_flight import client_options
 
 if TYPE_CHECKING:
     import httpx

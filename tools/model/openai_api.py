@@ -11,7 +11,7 @@ from delvegraph.errors import ModelUnavailable
 
 from .address import OPENAI
 from .backend import Backend, Reply, Request, ServerInfo, Traits, entries, smallest
-from .wire import client_options
+from .in_flight import client_options
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -3,6 +3,9 @@
 from .budget import RESEARCH_SHARE, Brake, Budget
 from .gathering import Web
 from .model import Model
-from .shelf import Shelf
+from .own_sources import OwnSources
 
-__all__ = ["RESEARCH_SHARE", "Brake", "Budget", "Model", "Shelf", "Web"]
+Shelf = OwnSources
+"""The name under which it was released."""
+
+__all__ = ["RESEARCH_SHARE", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web"]

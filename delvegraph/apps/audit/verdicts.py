@@ -5,11 +5,11 @@ from pathlib import Path
 
 from delvegraph.checks import ClaimCheck
 from delvegraph.errors import SourceSkipped, UsageError
-from delvegraph.nodes import Verifier
 from delvegraph.settings import Settings
 from delvegraph.state import Audit, AuditedSentence, Document, Evidence
 from delvegraph.text import clean
 from delvegraph.tools import Entails, decode_text
+from delvegraph.verify.verifier import Verifier
 
 from .report import Sentence, read_sentences
 from .sources import open_sources

@@ -3,9 +3,8 @@
 import re
 
 from delvegraph.checks import figures, names
+from delvegraph.research.planning.cues import asking_word
 from delvegraph.text import overlap, sentences, terms, word_count
-
-from .cues import asking_word
 
 _WANTS_FIGURE = re.compile(
     r"^\W*when\b|\b(?:what|which) (?:year|date|percent\w*|number|amount)\b|\bhow (?:many|much|old|tall|high|large"

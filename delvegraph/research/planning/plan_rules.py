@@ -7,11 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from delvegraph.checks import mentions, names, ruled_out
+from delvegraph.research.planning.cues import asking_word, is_open
+from delvegraph.research.planning.question import clauses_of, invents, keywords, topic_of
 from delvegraph.state import BRIDGE, Task
 from delvegraph.text import fold, overlap, terms
-
-from .cues import asking_word, is_open
-from .question import clauses_of, invents, keywords, topic_of
 
 MAX_FACETS = {"quick": 4, "standard": 8, "deep": 12}
 _PLACEHOLDER = re.compile(r"(?<![\w-])X(?![\w-])")

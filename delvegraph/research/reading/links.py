@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from delvegraph.checks import mentions, names
+from delvegraph.research.planning.question import keywords
+from delvegraph.research.roles import Read
 from delvegraph.state import Assignment, Document, Hop, Passage, Update
 from delvegraph.text import fold, language_of, overlap, terms
-
-from .question import keywords
-from .roles import Read
 
 HOPS = 6
 

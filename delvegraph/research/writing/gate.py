@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from delvegraph.checks import GATE, TRIMS, Check, RunView, firing
+from delvegraph.research.writing.drafting import arranged, quote_of
 from delvegraph.state import LEAD, Claim, Rejection, State, Verdict
 from delvegraph.text import overlap
-
-from .attribution import leans
-from .checking import distinct
-from .drafting import arranged, quote_of
+from delvegraph.verify.attribution import leans
+from delvegraph.verify.judging import distinct
 
 
 def gated(run: RunView) -> RunView:

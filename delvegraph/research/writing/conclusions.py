@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from delvegraph.checks import figures
 from delvegraph.state import Finding, State, Task, digest
-
-from .attribution import in_order
+from delvegraph.verify.attribution import in_order
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # The question's word, the word for the verdict, and whether the larger value wins. The first match counts.

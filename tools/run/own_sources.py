@@ -25,7 +25,7 @@ _Haul = tuple[list[tuple[Document, str]], list[Step]]
 """Documents, each with the passage that made it a hit, and the steps taken."""
 
 
-class Shelf:
+class OwnSources:
     def __init__(
         self,
         settings: Settings,

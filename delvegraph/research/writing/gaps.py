@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from delvegraph.checks import BANK
+from delvegraph.research.planning.question import own_words, printable
+from delvegraph.research.writing.conclusions import conclusion_of
 from delvegraph.state import BRIDGE, Claim, Gap, State, Step, Task, Verdict
 from delvegraph.text import terms
-
-from .conclusions import conclusion_of
-from .question import own_words, printable
 
 UNVERIFIED = "Some sentences did not pass their checks"
 INCOMPLETE = "This report may be incomplete"

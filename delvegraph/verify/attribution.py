@@ -7,8 +7,7 @@ from delvegraph.checks import missing_figures, missing_identifiers, missing_name
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Span
 from delvegraph.text import language_of, sentence_spans, terms
-
-from .verifier import Verifier
+from delvegraph.verify.verifier import Verifier
 
 MOST_SPANS = 4
 _LEANS = re.compile(r"\b(?:he|she|it|they|his|her|its|their|this|these|there|that year|the same)\b", re.IGNORECASE)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from delvegraph.checks import GATE, RunView, drifts, firing, pick
 from delvegraph.errors import ScorerUnavailable
+from delvegraph.research.roles import Emit, Read
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Event, State, Tier, Update
-
-from .attribution import judge
-from .roles import Emit, Read
-from .verifier import Verifier
+from delvegraph.verify.attribution import judge
+from delvegraph.verify.verifier import Verifier
 
 RECAST = 0.9
 

@@ -6,17 +6,16 @@ from contextlib import suppress
 
 from delvegraph.checks import elsewhere, figures, names
 from delvegraph.errors import ScorerUnavailable
+from delvegraph.research.planning.cues import asking_word
+from delvegraph.research.reading.answer_form import holds, restates, unanswered, wrong_kind
+from delvegraph.research.reading.links import beyond, link_to, with_name
+from delvegraph.research.reading.ranking import passages_of
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Document, Finding, Passage, Proposal, Span, digest
 from delvegraph.text import overlap
 from delvegraph.tools import Reading, Reads
-
-from .answerhood import holds, restates, unanswered, wrong_kind
-from .attribution import covering, in_order, judge, plain, with_antecedent
-from .bridges import beyond, link_to, with_name
-from .cues import asking_word
-from .passages import passages_of
-from .verifier import Verifier
+from delvegraph.verify.attribution import covering, in_order, judge, plain, with_antecedent
+from delvegraph.verify.verifier import Verifier
 
 AGREES = 1
 """The second reader's margin from which it counts as having an opinion."""

@@ -7,13 +7,12 @@ from functools import lru_cache, partial
 
 from delvegraph.checks import gives_orders, strays
 from delvegraph.errors import ScorerUnavailable
+from delvegraph.research.reading.links import names_it, on_subject, titled_for
+from delvegraph.research.roles import Read
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Document, Passage, Update
 from delvegraph.text import sentence_spans, terms, word_count
 from delvegraph.tools import Ranks
-
-from .bridges import names_it, on_subject, titled_for
-from .roles import Read
 
 LONGEST = 700
 """Characters. A longer sentence is cut into pieces."""

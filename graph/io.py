@@ -107,7 +107,7 @@ def entrance(box: Toolbox) -> Callable[..., Update]:
         fresh = State(run_id=box.run_id or new_run_id(), asked=asked, options=options)
         box.close(fresh.run_id)
         box.kit(fresh).web.check()
-        box.kit(fresh).shelf.check()
+        box.kit(fresh).own_sources.check()
         fresh = _with_model(fresh, box)
         archive = box.archive(fresh.run_id)
         if earlier and not box.run_id:

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
+from delvegraph.research.planning.question import own_words, printable
+from delvegraph.research.writing.conclusions import asks_for_order, conclusion_of
 from delvegraph.state import LEAD, Claim, Document, Evidence, Finding, Span, State, Task, digest
 from delvegraph.text import language_of, overlap, terms
-
-from .attribution import before, covering, in_order, leans, plain
-from .conclusions import asks_for_order, conclusion_of
-from .question import own_words, printable
+from delvegraph.verify.attribution import before, covering, in_order, leans, plain
 
 EVIDENCE = "Evidence"
 """The section for what stands behind an answer, or comes closest to one."""
