@@ -23,10 +23,20 @@ class Source(Record):
     doi: str | None = None
     preprint: bool = False
     retracted: bool = False
+    status: str | None = None
+    """The line in which the document says that it is not in force, such as "Status: Withdrawn"."""
     stub: str | None = None
     """Why this is no real content: a paywall, a bot check, a soft 404, a page that needs JavaScript."""
     copy_of: str | None = None
     """The id of another source of this run with nearly the same text. Copies count once."""
+
+    @property
+    def outdated(self) -> bool:
+        return self.retracted or bool(self.status)
+
+    @property
+    def private(self) -> bool:
+        return self.kind in ("library", "retriever")
 
 
 class Part(Record):
@@ -38,6 +48,8 @@ class Part(Record):
     heading: str = ""
     locator: str = ""
     """Such as "page 3", "slide 2", "sheet Sales" or "lines 1-40"."""
+    above: list[str] = []
+    """The headings that `heading` stands under, outermost first."""
 
 
 class Row(Record):

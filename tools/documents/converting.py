@@ -10,6 +10,7 @@ from .packages import read_package
 from .pdf import read_pdf
 from .plain import read_code, read_text
 from .records import read_csv, read_json
+from .restructured import read_rst
 from .webpage import read_page
 
 
@@ -26,6 +27,8 @@ def convert(data: bytes, found: Format, content_type: str = "") -> Content:
             read_markdown(decode_text(data), draft)
         case "pasted":
             read_markdown(data.decode(), draft, located=False)
+        case "rst":
+            read_rst(decode_text(data), draft)
         case "text":
             read_text(decode_text(data), draft)
         case "code":

@@ -10,6 +10,7 @@ from typing import Literal
 from delvegraph.state import Part, Record, Row, Table
 from delvegraph.text import clean
 
+from .header import header_of
 from .limits import MAX_CHARACTERS, MAX_ROWS, check_count
 
 Kind = Literal["prose", "heading", "table", "code", "references"]
@@ -45,6 +46,7 @@ class Content(Record):
     doi: str | None
     venue: str | None
     stub: str | None
+    status: str | None = None
 
 
 @dataclass
@@ -54,6 +56,7 @@ class _Stretch:
     kind: Kind
     heading: str
     locator: str
+    above: list[str]
 
 
 def tidy(text: str) -> str:
@@ -81,6 +84,7 @@ class Draft:
         self._stretches: list[_Stretch] = []
         self._tables: list[Table] = []
         self._references_level: int | None = None
+        self._open_headings: dict[int, str] = {}
 
     @property
     def text(self) -> str:
@@ -94,6 +98,7 @@ class Draft:
         elif self._references_level is not None and level <= self._references_level:
             self._references_level = None
         self.section = line[:200]
+        self._open_headings = {at: name for at, name in self._open_headings.items() if at < level} | {level: line[:200]}
         if level == 1 and not self.first_heading:
             self.first_heading = self.section
         self._add(line, "heading")
@@ -136,16 +141,18 @@ class Draft:
 
     def content(self) -> Content:
         text, doi = self.text, _DOI.search(self.doi)
+        header = header_of(text)
         return Content(
             text=text,
             parts=[_part(stretch, text) for stretch in self._stretches],
             tables=self._tables,
-            title=tidy(self.title)[:300] or self.first_heading,
+            title=tidy(self.title)[:300] or self.first_heading or header.title[:300],
             authors=list(dict.fromkeys(filter(None, (tidy(name)[:200] for name in self.authors))))[:100],
-            published=_iso_date(self.published),
+            published=_iso_date(self.published or header.date),
             doi=tidy(doi[0]) if doi else None,
             venue=tidy(self.venue)[:300] or None,
             stub=self.stub,
+            status=header.status or None,
         )
 
     def _table_before_page_break(self, caption: str, header: list[str]) -> Table | None:
@@ -166,7 +173,8 @@ class Draft:
         if last and (last.kind, last.heading, last.locator) == (kind, self.section, self.locator):
             last.end = self._length
         else:
-            self._stretches.append(_Stretch(start, self._length, kind, self.section, self.locator))
+            above = list(self._open_headings.values())[:-1]
+            self._stretches.append(_Stretch(start, self._length, kind, self.section, self.locator, above))
         return start
 
 
@@ -175,7 +183,7 @@ def _part(stretch: _Stretch, text: str) -> Part:
     # A manual's chapter on references, as in C++, cites nothing.
     if kind == "references" and not _CITES.search(text, stretch.start, stretch.end):
         kind = "prose"
-    return Part(start=stretch.start, end=stretch.end, kind=kind, heading=stretch.heading, locator=stretch.locator)
+    return Part(**{**vars(stretch), "kind": kind})
 
 
 def _iso_date(text: str) -> str | None:

@@ -8,7 +8,7 @@ from delvegraph.errors import SourceSkipped
 
 from .limits import MAX_FILE_BYTES, MAX_HTML_BYTES, MAX_TEXT_BYTES, check_size
 
-Format = Literal["html", "pdf", "package", "markdown", "pasted", "text", "code", "csv", "json"]
+Format = Literal["html", "pdf", "package", "markdown", "pasted", "rst", "text", "code", "csv", "json"]
 """`package` is a zip file: DOCX, PPTX, XLSX or EPUB. `pasted` is Markdown that no file holds, so it has no lines."""
 
 _SUFFIXES = {
@@ -16,7 +16,8 @@ _SUFFIXES = {
     "pdf": "pdf",
     "package": "docx docm pptx pptm ppsx xlsx xlsm epub",
     "markdown": "md markdown mdx mdown qmd rmd",
-    "text": "txt text rst adoc asciidoc org log",
+    "rst": "rst rest",
+    "text": "txt text adoc asciidoc org log",
     "csv": "csv tsv tab psv",
     "json": "json jsonl ndjson geojson ipynb",
     "code": """py pyi js mjs cjs jsx ts tsx java kt kts scala c h cc cpp cxx hpp cs go rs rb php swift m mm r jl lua pl

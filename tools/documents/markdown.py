@@ -54,5 +54,7 @@ def _front_matter(text: str, draft: Draft) -> None:
     draft.title, draft.published, draft.doi = (
         value if isinstance(value := fields.get(name), str) else "" for name in ("title", "date", "doi")
     )
+    if isinstance(status := fields.get("status"), str):  # as text, so that a report can cite it
+        draft.paragraph(f"Status: {status}")
     authors = fields.get("authors") or fields.get("author")
     draft.authors = [name for name in (authors if isinstance(authors, list) else [authors]) if isinstance(name, str)]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median_low
 from typing import Any, Literal
 
@@ -45,7 +45,22 @@ def read_pdf(data: bytes, draft: Draft) -> None:
         draft.doi = " ".join(document.get_metadata_value(name) for name in ("doi", "DOI", "Subject"))
     finally:
         document.close()
-    _write(_Layout(lines).blocks(), Mender("\n".join(line.text for line in lines)), draft)
+    mender = Mender("\n".join(line.text for line in lines))
+    _name_from_first_page(lines, mender, draft)
+    _write(_Layout(lines).blocks(), mender, draft)
+
+
+def _name_from_first_page(lines: list[Line], mender: Mender, draft: Draft) -> None:
+    """The largest words at the top are the title, and a year in the masthead above them is the date."""
+    top = [line for line in lines[:8] if line.page == lines[0].page]
+    if len(top) < 3:
+        return
+    first = max(range(len(top)), key=lambda at: round(top[at].size))
+    title = mender.join([line.text for line in takewhile(lambda line: _same_size(line, top[first]), top[first:])])
+    if top[first].size > 1.12 * median_low(line.size for line in lines) and len(title) > 8:
+        draft.title = draft.title or title
+        years = re.findall(r"(?<![\d:–-])(?:19|20)\d\d\b", " ".join(line.text for line in top[:first]))
+        draft.published = max(years, default="")
 
 
 def _lines(document: Any) -> list[Line]:

@@ -82,6 +82,6 @@ def _document(content: Content, url: str, name: str, kind: SourceKind) -> Docume
         kind=kind,
         language=language,
         fetched=datetime.now(UTC).isoformat(timespec="seconds"),
-        **content.model_dump(include={"authors", "published", "doi", "venue", "stub"}),
+        **content.model_dump(include={"authors", "published", "doi", "venue", "stub", "status"}),
     )
     return Document(source=source, text=content.text, parts=content.parts, tables=content.tables)

@@ -17,7 +17,7 @@ from delvegraph.text import terms
 
 from .passages import passages
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 """Raise it when the tables, the readers' output or `terms` change: an older index is then built again."""
 
 FILE_SHIFT = 24
