@@ -3,11 +3,13 @@
 from .bibtex import bibliography
 from .files import export, write_outputs
 from .markdown import findings_markdown, report_markdown
+from .ownership import check_replaceable
 from .page import audit_html, report_html
 
 __all__ = [
     "audit_html",
     "bibliography",
+    "check_replaceable",
     "export",
     "findings_markdown",
     "report_html",

@@ -14,21 +14,32 @@ from delvegraph.state import Result
 from .bibtex import bibliography
 from .blocks import one_line
 from .markdown import findings_markdown, report_markdown
+from .ownership import LEDGER, check_replaceable, ledger_with
 from .page import report_html
 
 
 def write_outputs(result: Result, folder: Path) -> None:
-    """Write a run's output folder. A file is either replaced whole or left as it was."""
+    """Write a run's output folder. A file is either replaced whole or left as it was, and only ours are replaced."""
     data = json.dumps(result.model_dump(), indent=2, ensure_ascii=False)
-    _write(folder / "report.md", report_markdown(result).encode())
-    _write(folder / "findings.md", findings_markdown(result).encode())
-    _write(folder / "result.json", f"{data}\n".encode(errors="replace"))
-    _write(folder / "report.html", report_html(result).encode())
-    _write(folder / "references.bib", bibliography(result).encode())
+    contents = {
+        "result.json": f"{data}\n".encode(errors="replace"),
+        "report.md": report_markdown(result).encode(),
+        "findings.md": findings_markdown(result).encode(),
+        "report.html": report_html(result).encode(),
+        "references.bib": bibliography(result).encode(),
+    }
+    _write_own(folder, contents)
 
 
-def export(result: Result, to: Literal["pdf", "docx", "html", "md"], path: Path) -> None:
-    """Write the report as one file. PDF and Word need the `export` extra."""
+def _write_own(folder: Path, contents: dict[str, bytes]) -> None:
+    check_replaceable(folder, contents)
+    _write(folder / LEDGER, ledger_with(folder, contents.values()))
+    for name, content in contents.items():
+        _write(folder / name, content)
+
+
+def export(result: Result, to: Literal["pdf", "docx", "html", "md"], path: Path, *, replace: bool = True) -> None:
+    """Write the report as one file. PDF and Word need the `export` extra. Without `replace`, only ours is replaced."""
     try:
         if to == "pdf":
             from .pdf import report_pdf
@@ -45,7 +56,10 @@ def export(result: Result, to: Literal["pdf", "docx", "html", "md"], path: Path)
     except ModuleNotFoundError as error:
         remedy = 'Run pip install ".[export]" in the delvegraph folder.'
         raise DelvegraphError(f"Export to {to} needs the package {error.name}. {remedy}") from error
-    _write(path, content)
+    if replace:
+        _write(path, content)
+    else:
+        _write_own(path.parent, {path.name: content})
 
 
 def _write(path: Path, content: bytes) -> None:

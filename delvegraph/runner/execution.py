@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from delvegraph.errors import AwaitingReview, DelvegraphError, StoreError, UsageError
-from delvegraph.render import write_outputs
+from delvegraph.render import check_replaceable, write_outputs
 from delvegraph.settings import Settings, load_settings
 from delvegraph.state import Event, Result, RunRecord
 from delvegraph.tools import Archive, without_keys
@@ -190,3 +190,4 @@ def _check_writable(out: Path | None) -> None:
         raise UsageError(f"--out must name a folder, and {nearest} is a file.")
     if not os.access(nearest, os.W_OK):
         raise UsageError(f"There is no permission to write in {nearest}. Choose another folder with --out.")
+    check_replaceable(out)

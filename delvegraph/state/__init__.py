@@ -23,6 +23,7 @@ from .result import (
     Tier,
     Usage,
     Verdict,
+    is_result_file,
 )
 from .run import Assignment, Event, RunRecord, Scope, State, Update
 from .sources import Document, Found, Hit, Part, Row, Source, Span, Step, Table
@@ -75,4 +76,5 @@ __all__ = [
     "Usage",
     "Verdict",
     "digest",
+    "is_result_file",
 ]

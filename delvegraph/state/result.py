@@ -1,5 +1,7 @@
 """What a run hands back: `result.json`, and all that a report is rendered from."""
 
+import re
+from pathlib import Path
 from typing import Any, Literal
 
 from .base import FORMAT_VERSION, Record
@@ -131,6 +133,15 @@ class Result(Record):
     coverage: list[Coverage] = []
     rejected: list[Rejection] = []
     verdicts: list[Verdict] = []
+
+
+def is_result_file(path: Path) -> bool:
+    """Whether a file is a `result.json` of any release, by how it begins."""
+    try:
+        with path.open("rb") as file:
+            return bool(re.match(rb'\{\s*"format_version": ?\d+,\s*"run_id"', file.read(80)))
+    except OSError:
+        return False
 
 
 class AuditedSentence(Record):

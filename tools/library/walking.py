@@ -2,14 +2,17 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from delvegraph.errors import UsageError
+from delvegraph.state import is_result_file
 from delvegraph.text import clean
 
 _PASSED_OVER = frozenset({"CVS", "_darcs", "__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"})
+_OUR_REPORT = re.compile(r"report\.(?:md|html|pdf|docx)|findings\.md|result\.json|references\.bib|table\.csv")
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class File:
 
 
 def find_files(paths: Sequence[Path], home: Path) -> list[File]:
-    """Each file once, in a stable order. Our own home is left out, or reports would become sources."""
+    """Each file once, in a stable order. Our own home and earlier reports are left out: they are no sources."""
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises in a folder that may not be entered
             raise UsageError(f"There is no file or folder {shown(str(path))}. Check the path given as --docs.")
@@ -49,8 +52,11 @@ def _walk(root: Path, base: Path, seen: set[str]) -> Iterator[File]:
         size, stamp, problem = 0, "", ""
         try:
             if Path(path).is_dir():
+                reported = is_result_file(Path(path, "result.json"))
                 for entry in sorted(os.scandir(path), key=lambda entry: entry.name, reverse=True):
                     if entry.name.startswith((".", "~$")) or entry.name in _PASSED_OVER:
+                        continue
+                    if reported and _OUR_REPORT.fullmatch(entry.name):
                         continue
                     if entry.is_symlink():
                         links.append(entry.path)

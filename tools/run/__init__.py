@@ -3,9 +3,9 @@
 from .budget import RESEARCH_SHARE, Brake, Budget
 from .gathering import Web
 from .model import Model
-from .own_sources import OwnSources
+from .own_sources import OwnSources, outdated_copy
 
 Shelf = OwnSources
 """The name under which it was released."""
 
-__all__ = ["RESEARCH_SHARE", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web"]
+__all__ = ["RESEARCH_SHARE", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web", "outdated_copy"]

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from delvegraph.errors import ScorerUnavailable, SourceSkipped
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Event, Step, digest
 
+from ..documents import read_file
 from ..library import Library
 from ..store import Archive
 from ..web import OtherSources
@@ -106,3 +111,21 @@ class OwnSources:
                 found.append((self._library.document(hit.url), hit.snippet))
                 steps.append(Step(kind="fetch", target=hit.url, outcome="ok", service="library"))
         return found, steps
+
+
+def outdated_copy(document: Document) -> str:
+    """How a local file differs from its stored copy: "has changed", "is gone", or "" if it does not."""
+    source = document.source
+    if not source.url.startswith("file:"):
+        return ""
+    path = Path(url2pathname(urlsplit(source.url).path))
+    try:
+        status = path.stat()
+        touched = (
+            max(status.st_mtime, status.st_ctime) >= datetime.fromisoformat(source.fetched or "1970-01-02").timestamp()
+        )
+        return "has changed" if touched and read_file(path).text != document.text else ""
+    except OSError:
+        return "is gone"
+    except SourceSkipped:
+        return "has changed"

@@ -150,7 +150,7 @@ def export(
     with runner.open_storage(load_settings(**flags)) as storage:
         result, folder = runner.result_of(storage, run_id), folder_of(runner.record_of(storage, run_id))
     to, path = _target(to, out or folder / f"report.{to or 'pdf'}")
-    render.export(result, to, path)
+    render.export(result, to, path, replace=path == out)  # a name that we chose may be one of the user's files
     Screen().line(str(path))
 
 
