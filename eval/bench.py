@@ -29,7 +29,7 @@ from .trial import Trial, trial_of
 from .watching import Fault, WatchedToolbox, peak_megabytes
 
 BASELINES = ("one-prompt",)
-_MEASURED_CODE = ("graph", "nodes", "checks", "tools", "prompts", "text")
+_MEASURED_CODE = ("graph", "nodes", "research", "verify", "checks", "tools", "prompts", "text")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Bench:
     out: Path
     repeats: int = 1
     style_by_kind: bool = True
-    """Surveys are run as reports and the rest as answers, whatever the settings' style."""
+    """No style was chosen, so each report takes the length that its question and its evidence call for."""
     baseline: str | None = None
     recordings: str = ""
     judge: Settings | None = None
@@ -125,12 +125,14 @@ class Bench:
             trial = Trial.model_validate_json((self._folder(question, repeat) / "trial.json").read_bytes())
         except (FileNotFoundError, ValidationError):
             return None
-        if trial.question != question.question or trial.style != self._settings_for(question).style:
+        if trial.question != question.question:
             raise UsageError(f"{self.out} holds another question with the id {question.id!r}. Give another --out.")
         return trial
 
     def _settings_for(self, question: Question) -> Settings:
-        return self.settings.changed(style=question.style if self.style_by_kind else self.settings.style, review=False)
+        sources = self.settings.docs or self.settings.search or self.settings.searxng_url or self.settings.urls
+        own = {"docs": [question.collection], "search": []} if question.collection and not sources else {}
+        return self.settings.changed(review=False, **own)
 
     def _warm_up(self) -> None:
         """Loading weights is no part of the first question's time."""

@@ -19,7 +19,8 @@ Marks = dict[str, tuple[float, float]]
 Judge = Callable[[str, Trial], bool | None]
 """Whether a report meets a criterion, or None if no judgement could be had."""
 
-WORDS = {"answer": 150, "report": 1000, "academic": 1000}
+WORDS = {"answer": 150, "report": 1000}
+ANSWER_WORDS = 120
 COPIED_SHARE = 0.9
 _LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 """A word's character, except in scripts that set no space after a word."""
@@ -38,26 +39,34 @@ def facets_met(question: Question, text: str) -> list[bool]:
     return [any(place_of(answer, text) is not None for answer in facet.answers) for facet in question.facets]
 
 
-def opening(trial: Trial) -> str:
+def opening(question: Question, trial: Trial) -> str:
     """The words in which gold facts count. Length alone must not earn coverage."""
-    return " ".join(trial.body.split()[: WORDS[trial.style]])
+    return " ".join(trial.body.split()[: WORDS[question.style]])
 
 
 def outcome_of(question: Question, answer: str | None) -> Outcome | None:
     """None for a question that has no one right answer."""
     if question.unanswerable:
         return "wrong" if answer else "abstained"
-    if question.kind == "survey" or not (question.facets or question.verdict):
+    if question.style == "report" or not (question.facets or question.verdict):
         return None
     if not answer:
         return "null"
-    if question.verdict:
+    answer = " ".join(answer.split()[:ANSWER_WORDS])
+    if question.verdict and fold(question.verdict.is_) not in ("yes", "no"):
         winner, loser = place_of(question.verdict.is_, answer), place_of(question.verdict.not_, answer)
         if winner is not None and winner == loser:  # one name begins the other, and the longer is the one named
             return "right" if len(question.verdict.is_) > len(question.verdict.not_) else "wrong"
         return "right" if winner is not None and (loser is None or winner < loser) else "wrong"
-    met = facets_met(question, answer)
-    return "right" if all(met) else "partly" if any(met) else "wrong"
+    met = [
+        held
+        for facet, held in zip(question.facets, facets_met(question, answer), strict=True)
+        if facet.role != "bridge"
+    ]
+    if question.verdict and place_of(question.verdict.not_, answer) == 0:
+        return "wrong"
+    opens_rightly = not question.verdict or place_of(question.verdict.is_, answer) == 0
+    return "right" if all(met) and opens_rightly else "partly" if any(met) else "wrong"
 
 
 def is_document(url: str, id_: str) -> bool:
@@ -90,7 +99,9 @@ def marks_of(question: Question, trial: Trial, judge: Judge | None = None) -> Ma
         "gold_documents": (sum(any(is_document(url, id_) for url in trial.fetched) for id_ in gold), len(gold)),
         **{name: (sum(each.support == name for each in sentences), len(sentences)) for name in supports},
         "quotes_stored": (sum(quote.stored for quote in quotes), len(quotes)),
-        "facts": (sum(facets_met(question, opening(trial))), len(question.facets)),
+        "facts": (sum(facets_met(question, opening(question, trial))), len(question.facets)),
+        "facts_first": (sum(facets_met(question, trial.answer or "")), len(question.facets)),
+        "woven": (sum(len({quote.url for quote in each.quotes}) > 1 for each in sentences), len(sentences)),
         "written": (sum(not is_copied(each) for each in english), len(english)),
         "excluded": (len(excluded_present(question, trial)), len(question.excluded)),
         **_answer_marks(question, outcome_of(question, trial.answer)),

@@ -38,6 +38,8 @@ class Facet(_Row):
 
     answers: Texts = Field(min_length=1)
     gold_docs: Texts = []
+    role: str = ""
+    """A "bridge" is a step on the way, which a right answer need not name."""
 
 
 class Winner(_Row):
@@ -72,6 +74,10 @@ class Question(_Row):
     id: str = ""
     kind: Annotated[Text, AfterValidator(str.lower)] = "question"
     question: Annotated[str, AfterValidator(checked_question)]
+    collection: str = ""
+    """A folder, beside the questions' file, to research this question in."""
+    shape: str = ""
+    """Tells apart, in the figures, the questions of one kind."""
     facets: list[Facet] = []
     verdict: Winner | None = None
     absent_answers: Texts = []
@@ -92,8 +98,12 @@ class Question(_Row):
 
     @property
     def style(self) -> Literal["answer", "report"]:
-        """The style in which it is run, unless the settings name one."""
-        return "report" if self.kind == "survey" else "answer"
+        """What it is scored as. A report has no one right answer."""
+        return "report" if self.kind in ("survey", "synthesis") else "answer"
+
+    @property
+    def group(self) -> str:
+        return f"{self.kind}: {self.shape}" if self.shape else self.kind
 
 
 class _Document(_Row):
@@ -149,8 +159,14 @@ def read_questions(
     path: Path, *, kinds: Sequence[str] = (), ids: Sequence[str] = (), limit: int | None = None
 ) -> list[Question]:
     """A file's questions, narrowed to some kinds or ids, then to the first `limit`."""
+    path = path / "questions.jsonl" if path.is_dir() and (path / "questions.jsonl").exists() else path
     questions = [
-        row.model_copy(update={"id": clean(row.id).strip() or digest(row.question)[:8]})
+        row.model_copy(
+            update={
+                "id": clean(row.id).strip() or digest(row.question)[:8],
+                "collection": row.collection and str((path.parent / row.collection).absolute()),
+            }
+        )
         for row in _rows(path, Question)
     ]
     _check_unique([question.id for question in questions], path)

@@ -26,12 +26,14 @@ MEASURES = {
     "abstained": Measure("Abstention: null when unanswerable"),
     "gold_documents": Measure("Retrieval: gold documents fetched"),
     "facts": Measure("Coverage: gold facts stated"),
+    "facts_first": Measure("Coverage: gold facts in the answer itself"),
     "verified": Measure("Grounding: sentences verified"),
     "quoted": Measure("Grounding: sentences quoted"),
     "derived": Measure("Grounding: sentences derived"),
     "unchecked": Measure("Grounding: sentences unchecked"),
     "quotes_stored": Measure("Grounding: quotes found in their source"),
     "written": Measure("Synthesis: English sentences written"),
+    "woven": Measure("Synthesis: sentences on several sources"),
     "excluded": Measure("Synthesis: excluded strings present"),
     "rubric": Measure("Rubric: weighted score"),
     "unjudged": Measure("Rubric: criteria left unjudged"),
@@ -108,14 +110,14 @@ class Summary(Record):
 def evaluate(bench: Bench, questions: Sequence[Question], *, sample: int = 0, seed: int = 0) -> Summary:
     """Run and score the questions. The summary, and a sample of sentences if asked for, join the reports."""
     scored = bench.run(questions)
-    kinds = dict.fromkeys(question.kind for question in questions)
+    kinds = dict.fromkeys(question.group for question in questions)
     trials = [each.trial for each in scored]
     summary = Summary(
         setup=bench.setup(),
         questions=len(questions),
         repeats=bench.repeats,
         overall=figures_of(scored),
-        by_kind={kind: figures_of([each for each in scored if each.question.kind == kind]) for kind in kinds},
+        by_kind={kind: figures_of([each for each in scored if each.question.group == kind]) for kind in kinds},
         roles=_roles(scored),
         max_prompt_tokens=max(trial.usage.max_prompt_tokens for trial in trials),
         peak_megabytes=max(trial.peak_megabytes for trial in trials),
@@ -195,7 +197,7 @@ def mixed_code(scored: Sequence[Scored]) -> list[str]:
 
 def _line(scored: Scored) -> Line:
     question, trial = scored.question, scored.trial
-    met = facets_met(question, opening(trial))
+    met = facets_met(question, opening(question, trial))
     return Line(
         **trial.model_dump(include={"id", "repeat", "run_id", "status", "answer"}),
         kind=question.kind,

@@ -20,7 +20,7 @@ eval_app = Typer(help="Measure research, the verifier, each mechanism, or a mode
 Questions = Annotated[
     Path | None, Argument(help="Questions, as JSON Lines. Default: a few on the example library.", show_default=False)
 ]
-Corpus = Annotated[Path | None, Option(help="Documents as JSON Lines, to research in as a library.")]
+Corpus = Annotated[Path | None, Option(help="Documents as JSON Lines. Default: corpus.jsonl beside the questions.")]
 Folder = Annotated[
     Path | None, Option("--out", help="The folder for the runs; give it again to resume. Default: under ./evaluations.")
 ]
@@ -73,6 +73,9 @@ def _bench(
 
     from .terminal import Terminal
 
+    if path and not corpus and not setting_layers(**flags).keys() & SOURCES.keys():
+        beside = (path if path.is_dir() else path.parent) / "corpus.jsonl"
+        corpus = beside if beside.exists() else None
     if corpus:
         flags["docs"] = [*flags.get("docs", []), library_of(corpus, load_settings(**flags).home)]
     elif path is None and not flags.keys() & SOURCES.keys():
