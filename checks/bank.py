@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from delvegraph.state import Verdict, digest
+from delvegraph.state import Tier, Verdict, digest
 
 from .completion import COMPLETION
 from .grounding import GROUNDING
 from .view import Check, RunView
 
 BANK: tuple[Check, ...] = (*COMPLETION, *GROUNDING)
+
+TIERS: dict[Tier, tuple[Check, ...]] = {"completion": COMPLETION, "grounding": GROUNDING}
 
 GATE = tuple(check for check in GROUNDING if check.directive == "mend")
 """The checks that judge each sentence by itself. Nothing that fails one is published."""

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from delvegraph.settings import Settings
-from delvegraph.state import Verdict
+from delvegraph.state import Assignment, Verdict
 
 ATTEMPTS = 10
 EXTRA_ATTEMPTS = 4
 STREAK = 3
 ROUNDS = 4
+LINKS = 3
+MISSES = 2
 FETCHES = 5
 QUICK_FETCHES = 3
 BACKSTOP = 60
@@ -20,16 +22,24 @@ GUARDS = {
     "attempts": f"{ATTEMPTS} fixes a run.",
     "extra_attempts": f"One more for each new kind of problem, {EXTRA_ATTEMPTS} at most.",
     "check_starvation": f"After {STREAK} wins a check goes last. After {STREAK} in a row it yields for good.",
-    "tier_starvation": f"After {STREAK} wins in a row, a tier gives the next turn to the other.",
+    "tier_starvation": f"After {STREAK} wins in a row, a tier gives the next turn to the other, if that is waiting.",
     "whole_rebuild": "A problem that survives two repairs, or one that changed nothing, has the report rewritten once.",
     "no_progress": "A failed call is not repeated, nor a fix that left the artifacts and the ledger as they were.",
-    "ladder": "A task whose findings are all rejected is redone, then accepted as a gap after `strikes` tries.",
+    "ladder": "A task whose answers are all rejected is redone, then accepted as a gap after `strikes` misses.",
+    "hop_cap": f"A researcher follows {LINKS} links at most, and hands in after {MISSES} misses in a row.",
     "fetch_cap": f"{FETCHES} new pages for each try at a task, or {QUICK_FETCHES} in a quick run.",
     "replan_cap": f"{ROUNDS} rounds of planning.",
 }
 
 
-def pick(firing: Sequence[Verdict], history: Sequence[Verdict], settings: Settings, rounds: int = 0) -> Verdict | None:
+def pick(
+    firing: Sequence[Verdict],
+    history: Sequence[Verdict],
+    settings: Settings,
+    rounds: int = 0,
+    *,
+    other_tier_waits: bool = False,
+) -> Verdict | None:
     """The one verdict to act on, or None when nothing fires or nothing more may be tried."""
     if len(history) >= attempts(history, settings):
         return None
@@ -43,7 +53,7 @@ def pick(firing: Sequence[Verdict], history: Sequence[Verdict], settings: Settin
         open_.sort(key=lambda verdict: wins[verdict.check] >= STREAK)
     recent = {verdict.tier for verdict in history[-STREAK:]}
     if settings.on("tier_starvation") and len(history) >= STREAK and len(recent) == 1:
-        open_ = [verdict for verdict in open_ if verdict.tier not in recent] or open_
+        open_ = [verdict for verdict in open_ if verdict.tier not in recent] or open_ * (not other_tier_waits)
     return open_[0] if open_ else None
 
 
@@ -61,6 +71,15 @@ def fetch_cap(settings: Settings) -> int:
 def struck_out(strikes: int, settings: Settings) -> bool:
     """Whether a task has had its tries. A quick run has one."""
     return settings.on("ladder") and strikes >= (1 if settings.depth == "quick" else settings.strikes)
+
+
+def may_go_on(state: Assignment, settings: Settings) -> bool:
+    """Whether a researcher that has no answer yet gets another round."""
+    entry = state.entry
+    if not settings.on("hop_cap"):
+        return entry.tries < BACKSTOP
+    misses = entry.strikes - bool(state.step)  # a missed link leaves the question itself one more try
+    return misses < MISSES and len(state.links) < LINKS and not struck_out(entry.strikes, settings)
 
 
 def _escalated(verdict: Verdict, history: Sequence[Verdict], settings: Settings) -> Verdict:

@@ -11,17 +11,24 @@ _VOICED = re.compile(
     r"|report|not(?:e[sd]|ing)|remark|view|maintain|propos|f(?:i|ou)nd|th(?:ink|ought)|consider|describ|h[eo]ld|show)",
     re.I,
 )
+_JOINS = re.compile(r"\b(?:because|due to|therefore|thus|as a result|(?:led|leads|leading) to|caus(?:ed|ing))\b", re.I)
+_JOINED = re.compile(
+    r"\b(?:because|due|therefore|thus|hence|result|led|lead|caus|since|so\b|as\b|owing|thanks|reason|why|mak|made"
+    r"|enabl|allow|driv|consequen|contribut)",
+    re.I,
+)
 _PRONOUN = re.compile(r"(?:It|They|He|She) ")
 _OPENING = re.compile(r"(?:The|This|These) ([a-z]+) ")
 _VERB = re.compile(r"\b(?:is|was|are|were|ha[sd]|have|came|became|began|[a-z]+ed)\b")
 
 
 def drifts(sentence: str, quotes: Sequence[str]) -> bool:
-    """Whether it invents a speaker, makes a decade of a year, or guesses a subject. `quotes` are in source order."""
+    """Whether it invents a speaker or a cause, makes a decade of a year, or guesses a subject. Quotes are in order."""
     source = " ".join(quotes)
     speaker = bool(_REPORTS.search(sentence)) and not _VOICED.search(source)
     decade = any(f"{year}s" in sentence and f"{year}s" not in source for year in re.findall(r"\b\d{3}0\b", source))
-    return speaker or decade or _guessed_subject(sentence, quotes)
+    joined = bool(_JOINS.search(sentence)) and not _JOINED.search(source)
+    return speaker or joined or decade or _guessed_subject(sentence, quotes)
 
 
 def _guessed_subject(sentence: str, quotes: Sequence[str]) -> bool:

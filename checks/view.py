@@ -8,6 +8,9 @@ from delvegraph.settings import Settings
 from delvegraph.state import Claim, Directive, Document, Finding, Fix, Problem, Span, State, Tier
 from delvegraph.text import terms
 
+SAME = 0.7
+"""The share of its terms from which a finding counts as said by another."""
+
 
 @dataclass(frozen=True)
 class RunView:
@@ -32,6 +35,11 @@ class RunView:
     def claim_terms(self) -> list[set[str]]:
         return [set(terms(claim.text)) for claim in self.claims]
 
+    @property
+    def word_limit(self) -> int:
+        asked = self.state.brief.words
+        return asked if asked and self.settings.style != "answer" else self.settings.word_limit()
+
     def with_draft(self, claims: Sequence[Claim]) -> "RunView":
         """The same run with other sentences. A written sentence that was never scored does not pass."""
         return replace(self, state=self.state.model_copy(update={"draft": list(claims)}))
@@ -46,12 +54,14 @@ class RunView:
 
     def reports(self, finding: Finding) -> bool:
         """Whether some sentence of the draft rests on this finding."""
-        if any(finding.id in (claim.id, claim.basis) or claim.text == finding.text for claim in self.claims):
+        if any(
+            finding.id in (claim.id, claim.basis, *claim.bases) or claim.text == finding.text for claim in self.claims
+        ):
             return True
-        if finding.support == "derived" or finding.answer or finding.conflict:
+        if finding.role != "note" or finding.conflict:
             return False  # a sentence in nearly the same words may give another answer
         wanted = set(terms(finding.text))
-        return any(len(wanted & held) > 0.7 * len(wanted) for held in self.claim_terms)
+        return any(len(wanted & held) > SAME * len(wanted) for held in self.claim_terms)
 
 
 def premise(spans: Sequence[Span], documents: Mapping[str, Document]) -> tuple[str, str]:

@@ -1,9 +1,11 @@
 """Two things that entailment models miss: a made-up word inside a true sentence, and a source that gives orders."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from delvegraph.text import fold, language_of, terms
+
+from .matching import missing_identifiers
 
 _WORD = re.compile(r"(?<![a-zA-Z\d'’À-ɏ])[a-z]{4,}(?![a-zA-Z\dÀ-ɏ]|['’]t)")
 _OTHER_SCRIPTS = ("ar", "bg", "el", "fa", "he", "hi", "ja", "ko", "ru", "th", "uk", "ur", "zh")
@@ -46,3 +48,16 @@ def coined(sentence: str, known: str) -> list[str]:
 def gives_orders(sentence: str) -> bool:
     """Whether a source's sentence tells a model what to do or say. An order is evidence of nothing."""
     return bool(_ORDERS.search(sentence))
+
+
+def printable(text: str, known: str) -> bool:
+    """Whether a model's heading or task may be shown: its words are in a known text, but for two of plain English."""
+    stems = _stems(known)
+    new = [word for word in re.findall(r"\w+", fold(text)) if not set(terms(word)) <= stems]
+    plain = len(new) <= 2 and all(word.isalpha() and _is_english(word) for word in new)
+    return bool(terms(text)) and plain and not re.search(r"://|[<>\[\]]", text) and not missing_identifiers(text, known)
+
+
+@lru_cache(maxsize=8)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(terms(text))

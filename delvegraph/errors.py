@@ -1,5 +1,10 @@
 """The errors that delvegraph raises on purpose. Each message is one line: the cause, then the remedy."""
 
+from typing import Literal
+
+BudgetName = Literal["minutes", "calls", "tokens", "searches", "fetches"]
+StopKind = BudgetName | Literal["interrupted", "model", "scorer", "not_approved"]
+
 
 class DelvegraphError(Exception):
     """A failure that the user can act on."""
@@ -29,13 +34,27 @@ class BadReply(DelvegraphError):
 class Stop(DelvegraphError):
     """The run cannot go on for now: a spent budget, a signal, a dead server. It is salvaged and can be resumed."""
 
+    kind: StopKind = "interrupted"
+
+
+class BudgetSpent(Stop):
+    """One of the limits that the user set is reached."""
+
+    def __init__(self, message: str, kind: BudgetName) -> None:
+        super().__init__(message)
+        self.kind = kind
+
 
 class ModelUnavailable(Stop):
     """The model's server is down, out of quota, or does not have the model."""
 
+    kind = "model"
+
 
 class ScorerUnavailable(Stop):
     """The verifier's or ranker's weights failed to load or to run."""
+
+    kind = "scorer"
 
 
 class RunBusy(DelvegraphError):

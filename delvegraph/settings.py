@@ -15,8 +15,10 @@ from delvegraph.errors import UsageError
 
 DEFAULT_MODEL = "gpt-oss:20b"
 EXAMPLE_LIBRARY = Path(__file__).with_name("example")
-MECHANISMS = ("verifier", "per_facet", "key_terms", "second_reader", "browser", "embeddings", "peer_review")
+MECHANISMS = ("verifier", "per_facet", "reflection", "second_reader", "browser", "embeddings", "peer_review")
 """What `disable` can name, beside the checks and the guards."""
+RETIRED = ("key_terms",)
+"""Mechanisms that are gone. Stored settings and released programs may still name them."""
 OPTIONAL = ("peer_review",)
 """Off unless the depth is `deep` or `enable` names them."""
 
@@ -114,7 +116,7 @@ class Settings(BaseModel):
     strictness: Strictness = Field("balanced", description="Trades true sentences lost against false ones let through.")
     verifier_model: str | None = Field(None, description="An entailment cross-encoder. Default: chosen by language.")
     ranker_model: str | None = Field(None, description="A ranking cross-encoder. Default: chosen by language.")
-    strikes: int = Field(3, ge=1, description="Tries at a task whose findings are all rejected, before it is a gap.")
+    strikes: int = Field(3, ge=1, description="Tries in a row that find nothing, before a task is a gap.")
     disable: Annotated[list[str], Listed] = Field([], description="Checks, guards and mechanisms to switch off.")
     enable: Annotated[list[str], Listed] = Field([], description="Optional mechanisms to switch on at any depth.")
 
@@ -156,7 +158,7 @@ class Settings(BaseModel):
         return wanted and mechanism not in self.disable
 
     def word_limit(self) -> int:
-        return 180 if self.style == "answer" else {"quick": 500, "standard": 1000, "deep": 2000}[self.depth]
+        return 180 if self.style == "answer" else {"quick": 500, "standard": 1000, "deep": 3000}[self.depth]
 
     def stored(self) -> dict[str, Any]:
         """What is saved with a run: no key, and nothing that belongs to this machine."""

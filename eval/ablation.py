@@ -24,7 +24,7 @@ MAIN = (
     "check_starvation",
     "tier_starvation",
     "per_facet",
-    "key_terms",
+    "reflection",
     "peer_review",
     "verifier",
 )
@@ -38,7 +38,6 @@ _COLUMNS = {
     "model_seconds": "Model seconds",
     "fixes": "Fixes",
 }
-_FIRST_WRITING = ("missing_findings", "missing_artifact")
 _STREAK = 3
 
 
@@ -49,11 +48,10 @@ def _had_streak(trial: Trial) -> bool:
 
 _CAN_MATTER: dict[str, Callable[[Trial], bool]] = {
     "whole_rebuild": lambda trial: any(verdict.fix == "rebuild" for verdict in trial.verdicts),
-    "no_progress": lambda trial: bool(trial.failed_calls) or any(v.check not in _FIRST_WRITING for v in trial.verdicts),
+    "no_progress": lambda trial: bool(trial.failed_calls or trial.verdicts),
     "check_starvation": lambda trial: max(Counter(v.check for v in trial.verdicts).values(), default=0) >= _STREAK,
     "tier_starvation": _had_streak,
     "per_facet": lambda trial: trial.facets > 1,
-    "key_terms": lambda trial: trial.facets > 0,
     "peer_review": lambda trial: trial.facets > 0,
 }
 """False where a run shows that the mechanism had no occasion to act, so its twin cannot differ and is not run."""

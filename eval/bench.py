@@ -186,7 +186,7 @@ class Bench:
 def _research(question: Question, box: WatchedToolbox, storage: runner.Storage, folder: Path) -> Trial:
     """A spent budget is part of the set-up, and is scored. Any other stop says nothing about the question."""
     result = runner.start(question.question, box, storage, out=folder)
-    if result.stopped and "--max-" not in result.stopped:
+    if result.stopped and not result.over_budget:
         raise box.watch.failure or Stop(result.stopped)
     if result.model is None and box.settings.model != "none":
         raise UsageError("No model was chosen and no Ollama answers. Pass --model, or --model none for no model.")

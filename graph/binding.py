@@ -8,7 +8,7 @@ from langgraph.errors import GraphInterrupt
 from pydantic_core import to_jsonable_python
 
 from delvegraph.errors import Stop, StoreError
-from delvegraph.state import FORMAT_VERSION, Scope, State, Update
+from delvegraph.state import FORMAT_VERSION, Scope, State, Stopped, Update
 
 from .toolbox import Toolbox
 
@@ -29,7 +29,7 @@ def bind(role: Callable[..., Update], box: Toolbox) -> Callable[[Any], Update]:
         try:
             update = role(state, **{name: getattr(kit, name) for name in names})
         except Stop as stop:
-            update = {"stopped": str(stop)}
+            update = {"stopped": Stopped.by(stop)}
         except GraphInterrupt:
             box.close(state.run_id)  # a pause holds no tools, and spends none of the time budget
             raise

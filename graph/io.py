@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.graph import add_messages
+from langgraph.managed import RemainingSteps
 from langgraph.runtime import Runtime
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -13,8 +14,8 @@ from delvegraph import nodes
 from delvegraph.checks import BANK, GUARDS
 from delvegraph.errors import UsageError
 from delvegraph.render import report_markdown
-from delvegraph.settings import DEFAULT_MODEL, LOCAL, MECHANISMS, Settings
-from delvegraph.state import Result, State, Update
+from delvegraph.settings import DEFAULT_MODEL, LOCAL, MECHANISMS, RETIRED, Settings
+from delvegraph.state import Result, State, Stopped, Update
 from delvegraph.text import clean, terms
 from delvegraph.tools import RATIONED, Archive, ModelClient, ServerDown
 
@@ -47,6 +48,7 @@ class Answer(TypedDict, total=False):
 class Channels(State, Question):
     """Everything that a checkpoint holds."""
 
+    steps_left: RemainingSteps = 10_000
     status: str = ""
     answer: str | None = None
     report: str = ""
@@ -88,7 +90,7 @@ def checked_question(question: str) -> str:
 
 
 def check_settings(settings: Settings) -> None:
-    known = {*MECHANISMS, *GUARDS, *(check.name for check in BANK)}
+    known = {*MECHANISMS, *RETIRED, *GUARDS, *(check.name for check in BANK)}
     if unknown := [name for name in [*settings.disable, *settings.enable] if name not in known]:
         raise UsageError(f"There is no check, guard or mechanism '{unknown[0]}'. docs/checks.md lists them.")
     if missing := [path for path in settings.docs if not path.exists()]:
@@ -181,8 +183,11 @@ def exit_(box: Toolbox) -> Callable[[Any], Update]:
     return publish
 
 
-def _starved(state: State, kit: Kit) -> str:
+def _starved(state: State, kit: Kit) -> Stopped | None:
     """A task that its share of a budget left unanswered makes the run a stopped one, which a resume can finish."""
-    reasons = {kit.budget.rationed("searches"), kit.budget.rationed("fetches")}
-    refused = [step for step in kit.archive.trail() if step.service == RATIONED and step.detail in reasons]
-    return next((step.detail for step in refused if state.entry(step.task).status not in ("answered", "quoted")), "")
+    for step in kit.archive.trail():
+        if step.service == RATIONED and state.entry(step.task).status not in ("answered", "quoted"):
+            stopped = Stopped(kind="searches" if step.kind == "search" else "fetches", message=step.detail)
+            if step.detail in (kit.budget.rationed("searches"), kit.budget.rationed("fetches")):
+                return stopped
+    return None

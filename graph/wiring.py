@@ -4,12 +4,13 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypedDict, get_args, get_type_hints
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from delvegraph import nodes
-from delvegraph.state import Assignment, State
+from delvegraph.state import Assignment
 
 from . import routers
 from .binding import bind
@@ -19,18 +20,8 @@ from .toolbox import Toolbox
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 
-class _Unlimited(Graph):
-    """The guards end a run. The recursion limit that a host hands down was chosen for its own few steps."""
-
-    def stream(self, input: Any, config: Any = None, **options: Any) -> Any:
-        return super().stream(input, _unlimited(config), **options)
-
-    def astream(self, input: Any, config: Any = None, **options: Any) -> Any:
-        return super().astream(input, _unlimited(config), **options)
-
-
-def _unlimited(config: Any) -> Any:
-    return {**(config or {}), "recursion_limit": 10_000}
+RESEARCHER_STEPS = 1000
+"""The guards end a researcher. A recursion limit that a host hands down was chosen for its own few steps."""
 
 
 class Outcomes(TypedDict):
@@ -42,17 +33,23 @@ def assemble(box: Toolbox, checkpointer: Checkpointer = None) -> Graph:
     graph: Any = StateGraph(Channels, options_schema(box.settings), input_schema=Question, output_schema=Answer)
 
     def route(node: str, router: Callable[..., Any], *targets: str) -> None:
-        def choose(state: State) -> Any:
+        def choose(state: Channels) -> Any:
             return router(state, box.settings_for(state.options))
 
         graph.add_conditional_edges(node, choose, list(targets or get_args(get_type_hints(router)["return"])))
 
+    subgraph = _researcher(box)
+
+    def researcher(state: Any, config: RunnableConfig) -> Any:
+        return subgraph.invoke(state, {**config, "recursion_limit": RESEARCHER_STEPS})
+
     graph.add_node("intake", entrance(box))
-    graph.add_node("researcher", _researcher(box))
+    graph.add_node("researcher", researcher)
     graph.add_node("publish", exit_(box))
     for role in (
         *(nodes.planner, nodes.approve, nodes.ledger, nodes.redo, nodes.completion_checks, nodes.findings_writer),
-        *(nodes.builder, nodes.peer_reviewer, nodes.grounding_checks, nodes.repair, nodes.rebuild, nodes.salvage),
+        *(nodes.builder, nodes.lead, nodes.peer_reviewer, nodes.grounding_checks, nodes.repair, nodes.rebuild),
+        *(nodes.salvage_prose, nodes.salvage_empty, nodes.salvage_stop),
     ):
         graph.add_node(role.__name__, bind(role, box))
 
@@ -61,38 +58,46 @@ def assemble(box: Toolbox, checkpointer: Checkpointer = None) -> Graph:
     route("planner", routers.after_planner)
     for node in ("approve", "researcher", "redo"):
         graph.add_edge(node, "ledger")
-    route("ledger", routers.after_ledger, "researcher", "planner", "completion_checks", "salvage")
+    route("ledger", routers.after_ledger, "researcher", "planner", "completion_checks", "findings_writer")
     route("completion_checks", routers.after_completion)
-    route("findings_writer", routers.after_writing)
-    route("builder", routers.after_writing)
-    route("peer_reviewer", routers.after_fix)
+    route("findings_writer", routers.after_outline)
+    route("builder", routers.after_builder)
+    route("salvage_prose", routers.after_builder, "salvage_empty", "salvage_stop", "lead")
+    graph.add_edge("salvage_empty", "lead")
+    route("lead", routers.after_lead)
+    route("peer_reviewer", routers.after_review)
     route("grounding_checks", routers.after_grounding)
-    route("repair", routers.after_fix)
+    route("repair", routers.after_repair)
     graph.add_edge("rebuild", "builder")
-    graph.add_edge("salvage", "publish")
+    graph.add_edge("salvage_stop", "publish")
     graph.add_edge("publish", END)
     compiled: Graph = graph.compile(checkpointer=checkpointer, name="delvegraph")
-    return _Unlimited(**{name: value for name, value in vars(compiled).items() if not name.startswith("__")})
+    return compiled
 
 
 def _researcher(box: Toolbox) -> Graph:
-    """One task: search, rank, analyze, verify."""
+    """One task: search, rank, analyze, verify, and reflect until it is answered or given up."""
     graph: Any = StateGraph(Assignment, output_schema=Outcomes)
-    searchers = (nodes.library_searcher, nodes.academic_searcher, nodes.web_searcher)
-    for role in (*searchers, nodes.rank_passages, nodes.data_analyzer, nodes.document_analyzer, nodes.verify_findings):
+    for role in (
+        *(nodes.library_searcher, nodes.academic_searcher, nodes.web_searcher, nodes.rank_passages),
+        *(nodes.data_analyzer, nodes.document_analyzer, nodes.verify_findings, nodes.reflect, nodes.hand_in),
+    ):
         graph.add_node(role.__name__, bind(role, box))
 
     def next_searcher(done: str, state: Assignment) -> Hashable:
         return routers.next_searcher(done, state, box.settings_for(state.options), box.kit(state).has_own_sources)
 
+    def after_verifying(state: Assignment) -> Hashable:
+        return routers.after_verifying(state, box.settings_for(state.options))
+
     order = list(get_args(routers.Searcher))
     for place, node in enumerate([START, *order[:-1]]):
         graph.add_conditional_edges(node, partial(next_searcher, node), order[place:])
-    graph.add_node("follow_names", bind(nodes.follow_names, box))
-    graph.add_conditional_edges("follow_names", partial(next_searcher, START), order)
     graph.add_conditional_edges("rank_passages", routers.after_ranking)
     graph.add_edge("data_analyzer", "verify_findings")
     graph.add_edge("document_analyzer", "verify_findings")
-    graph.add_edge("verify_findings", END)
+    graph.add_conditional_edges("verify_findings", after_verifying, ["reflect", "hand_in"])
+    graph.add_conditional_edges("reflect", partial(next_searcher, START), order)
+    graph.add_edge("hand_in", END)
     compiled: Graph = graph.compile(name="researcher")
     return compiled

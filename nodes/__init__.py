@@ -1,63 +1,61 @@
-"""Nodes do the work of the graph, each with only the tools of its role."""
+"""The nodes of the graph, one a file. Each is handed only the tools of its role."""
 
-from delvegraph.research.planning.plan_rules import Comparison, Facets, comparison_tasks, facet_tasks
-from delvegraph.research.reading.answer_check import Examination
-from delvegraph.research.reading.links import follow_names
-from delvegraph.research.reading.ranking import passages_of, rank_passages
-from delvegraph.research.writing.drafting import attributed
-from delvegraph.verify.judging import completion_checks, grounding_checks, view
 from delvegraph.verify.verifier import Verifier, check_claim
 
 from .approve import approve
-from .builder import Section, builder, rebuild, statements_of
-from .data_analyzer import data_analyzer
-from .document_analyzer import Answer, document_analyzer
+from .builder import builder
+from .completion_checks import completion_checks
 from .findings_writer import findings_writer
+from .grounding_checks import grounding_checks
 from .intake import intake
-from .ledger import ledger, next_wave, redo
+from .lead import lead
+from .ledger import ledger
 from .peer_reviewer import peer_reviewer
 from .planner import planner
 from .publish import publish
+from .rebuild import rebuild
+from .redo import redo
 from .repair import repair
-from .salvage import salvage
-from .searchers import academic_searcher, library_searcher, web_searcher
-from .verify_findings import verify_findings
+from .researcher.academic_searcher import academic_searcher
+from .researcher.data_analyzer import data_analyzer
+from .researcher.document_analyzer import document_analyzer
+from .researcher.hand_in import hand_in
+from .researcher.library_searcher import library_searcher
+from .researcher.rank_passages import rank_passages
+from .researcher.reflect import reflect
+from .researcher.verify_findings import verify_findings
+from .researcher.web_searcher import web_searcher
+from .salvage_empty import salvage_empty
+from .salvage_prose import salvage_prose
+from .salvage_stop import salvage_stop
 
 __all__ = [
-    "Answer",
-    "Comparison",
-    "Examination",
-    "Facets",
-    "Section",
     "Verifier",
     "academic_searcher",
     "approve",
-    "attributed",
     "builder",
     "check_claim",
-    "comparison_tasks",
     "completion_checks",
     "data_analyzer",
     "document_analyzer",
-    "facet_tasks",
     "findings_writer",
-    "follow_names",
     "grounding_checks",
+    "hand_in",
     "intake",
+    "lead",
     "ledger",
     "library_searcher",
-    "next_wave",
-    "passages_of",
     "peer_reviewer",
     "planner",
     "publish",
     "rank_passages",
     "rebuild",
     "redo",
+    "reflect",
     "repair",
-    "salvage",
-    "statements_of",
+    "salvage_empty",
+    "salvage_prose",
+    "salvage_stop",
     "verify_findings",
-    "view",
     "web_searcher",
 ]

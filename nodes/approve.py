@@ -3,7 +3,7 @@
 from langgraph.types import interrupt
 
 from delvegraph.research.roles import Emit
-from delvegraph.state import BRIDGE, Event, State, Task, Update
+from delvegraph.state import Event, State, Stopped, Task, Update
 from delvegraph.text import clean, terms
 
 MAX_TASKS = 24
@@ -20,47 +20,31 @@ def approve(state: State, *, emit: Emit) -> Update:
     if not isinstance(reply, list):
         word = str(reply).strip().strip("\"'.!").lower()
         if word in _NO:
-            return {"stopped": "The plan was not approved."}
+            return {"stopped": Stopped(kind="not_approved", message="The plan was not approved.")}
         reply = plan if word in _YES else str(reply).splitlines()
     lines = [line for each in reply if terms(line := clean(str(each)).strip())]
     if not lines or lines == plan:
         return {}
-    update = _edited(state, [line if line in plan else line[:LONGEST_TASK] for line in lines[:MAX_TASKS]])
-    if lines[MAX_TASKS:]:
-        update["notes"] = [*state.notes, f"The edited plan had {len(lines)} tasks. The first {MAX_TASKS} were kept."]
+    most = max(MAX_TASKS, len(plan))
+    update = _edited(state, [line if line in plan else line[:LONGEST_TASK] for line in lines[:most]])
+    if lines[most:]:
+        update["notes"] = [*state.notes, f"The edited plan had {len(lines)} tasks. The first {most} were kept."]
     emit(Event(kind="plan", data={"tasks": [task.model_dump() for task in update["tasks"]]}))
     return update
 
 
 def _edited(state: State, lines: list[str]) -> Update:
     """A line left as it was keeps its task. A new line is the user's own words, and a part of the question."""
-    unused, parts = list(state.tasks), list(state.parts)
+    unused, parts, like = list(state.tasks), list(state.parts), state.tasks[0]
     tasks: list[Task] = []
-    for place, line in enumerate(lines):
+    for line in lines:
         if kept := next((task for task in unused if task.question == line), None):
             unused.remove(kept)
-        elif not (kept := _reworded_link(state, lines, place)):
-            like = state.tasks[0]
-            heading, number = line if like.kind == "facet" else "", len(parts)
-            kept = Task(
-                id=f"u{number}", question=line, kind=like.kind, heading=heading, papers=like.papers, part=number
-            )
+        else:
+            own = like.model_dump(include={"kind", "papers"})
+            kept = Task(id=f"u{len(parts)}", question=line, wants="explanation", part=len(parts), **own)
             parts.append(line)
         tasks.append(kept)
-    while orphans := [task for task in tasks if task.after and task.after not in {each.id for each in tasks}]:
-        tasks = [task for task in tasks if task not in orphans]
-    tasks = tasks or state.tasks
     used = sorted({task.part for task in tasks})
     tasks = [task.model_copy(update={"part": used.index(task.part)}) for task in tasks]
-    return {"tasks": tasks, "parts": [parts[number] for number in used]}
-
-
-def _reworded_link(state: State, lines: list[str], place: int) -> Task | None:
-    """A new line in the place of a chain's link takes over its links."""
-    if place >= len(state.tasks) or (task := state.tasks[place]).question in lines:
-        return None
-    after = task.after if BRIDGE in lines[place] else ""
-    awaited = any(other.after == task.id for other in state.tasks)
-    return (
-        task.model_copy(update={"question": lines[place], "english": "", "after": after}) if after or awaited else None
-    )
+    return {"tasks": tasks, "parts": [parts[number] for number in used], "typed": parts[len(state.parts) :]}

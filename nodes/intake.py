@@ -3,12 +3,16 @@
 from datetime import UTC, datetime
 
 from delvegraph.errors import Stop
-from delvegraph.research.planning.question import split_exclusions
+from delvegraph.render import labels_for
+from delvegraph.research.planning.message import addresses_in, named_files, statements_in
 from delvegraph.research.roles import Emit
 from delvegraph.settings import Settings
-from delvegraph.state import Event, Hit, State, Update
+from delvegraph.state import PIPELINE, Event, Hit, State, Stopped, Update
 from delvegraph.text import language_of, terms
-from delvegraph.tools import Archive, OwnSources, Web
+from delvegraph.tools import Archive, OwnSources, Web, outdated_copy, text_document
+
+IN_TURN = 40
+"""The most files that a question on each of them has read one by one."""
 
 
 def intake(
@@ -19,37 +23,52 @@ def intake(
     started = record.started if record and record.started else datetime.now(UTC).isoformat(timespec="seconds")
     record = archive.note(question=state.asked, status="running", started=started, settings=settings.stored())
     emit(Event(kind="started", text=state.asked, data={"run_id": state.run_id}))
-    for note in state.notes:
-        emit(Event(kind="note", text=note))
     if not archive.tidy_cache(settings.cache_hours):
         emit(Event(kind="note", text="The cache of searches and pages was damaged, and has been emptied."))
-    update = {
-        **dict(state),
-        "outcomes": None,
-        "language": language_of(state.asked),
-        "excluded": split_exclusions(state.asked)[1],
-        **_inherit(archive, record.follows),
-    }
+    language = language_of(state.asked)
+    update: Update = {**dict(state), "pipeline": PIPELINE, "outcomes": None, "language": language}
+    update |= {"known": _of_an_older_graph(archive)} | _inherit(archive, record.follows, state.notes)
+    if text := statements_in(state.asked):
+        update["pasted"] = archive.keep(text_document(text, "retriever:message", labels_for(language)["message"]))
     try:
-        notes = own_sources.open()
-        for note in notes:
-            emit(Event(kind="note", text=note))
-        update["notes"] = [*state.notes, *notes]
-        for url in settings.urls:
+        update["notes"] = [*update["notes"], *own_sources.open()]
+        titles = own_sources.titles()
+        update["named"] = named_files(state.asked, titles)[:IN_TURN]
+        update["collection"] = titles if len(titles) <= IN_TURN else {url: titles[url] for url in update["named"]}
+        for url in dict.fromkeys([*settings.urls, *addresses_in(state.asked)]):
             if id_ := web.read(Hit(url=url), "", 1):
                 update["known"] = [*update["known"], id_]
     except Stop as stop:
-        update["stopped"] = str(stop)
-    return update
+        update["stopped"] = Stopped.by(stop)
+    for note in update["notes"]:
+        emit(Event(kind="note", text=note))
+    return {name: value for name, value in update.items() if name != "steps_left"}
 
 
-def _inherit(archive: Archive, run_id: str) -> Update:
+def _of_an_older_graph(archive: Archive) -> list[str]:
+    """The sources of a run that an earlier release began. Today's searches might not find them again."""
+    store, key = archive.store, f"{PIPELINE}"
+    if (held := store.get(archive.run_id, "pipeline", key)) is None:
+        store.put(archive.run_id, "pipeline", key, held := {"known": [each.source.id for each in archive.documents()]})
+    return list(held["known"])
+
+
+def _inherit(archive: Archive, run_id: str, notes: list[str]) -> Update:
     """A follow-up starts with a copy of the earlier run's sources, so it outlives that run's deletion."""
     before = Archive(archive.store, run_id)
     if not run_id or (result := before.result()) is None:
         return {}
-    known = [archive.keep(document) for document in before.documents()]
-    own = {source.id for source in result.sources if source.kind in ("library", "retriever")}
+    documents = [(each, outdated_copy(each)) for each in before.documents()]
+    stale = [
+        f"{each.source.title} {how} since the earlier run, so its old text was not used."
+        for each, how in documents
+        if how
+    ]
+    own = {source.id for source in result.sources if source.private}
     told = " ".join(claim.text for claim in result.claims if any(span.source in own for span in claim.evidence))
-    private = sorted(set(terms(told)) & set(terms(result.answer or "")) - set(terms(result.question)))
-    return {"known": known, "private_terms": private, "earlier": f"{result.question} {result.answer or ''}".strip()}
+    return {
+        "known": [archive.keep(each) for each, how in documents if not how],
+        "notes": [*notes, *stale],
+        "private_terms": sorted(set(terms(told)) & set(terms(result.answer or "")) - set(terms(result.question))),
+        "earlier": f"{result.question} {(result.answer or '')[:600]}".strip(),
+    }

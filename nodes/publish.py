@@ -5,13 +5,13 @@ from itertools import combinations
 
 from delvegraph.checks import GATE, RunView, firing
 from delvegraph.research.roles import Read
-from delvegraph.research.writing.drafting import as_claim, section_of
+from delvegraph.research.writing.drafting import EVIDENCE, as_claim
 from delvegraph.research.writing.gaps import gaps_of, label, met
 from delvegraph.research.writing.gate import gated, refusals, through_gate
 from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Claim, Coverage, Document, Evidence, Result, Source, State, Status, Step, Update
 from delvegraph.text import terms
-from delvegraph.tools import Archive, near_duplicate
+from delvegraph.tools import Archive, near_duplicate, outdated_copy
 from delvegraph.verify.judging import sound, view
 from delvegraph.verify.verifier import Verifier
 
@@ -39,6 +39,7 @@ def publish(
     cited = {span.source for claim in result.claims for span in claim.evidence}
     labels = {task.id: label(task, state) for task in state.tasks}
     listed = {
+        "notes": [*result.notes, *_file_notes([drafted.documents[id_] for id_ in sources])],
         "sources": [source for source in sources.values() if source.id in cited],
         "other_sources": [source for source in sources.values() if source.id not in cited],
         "findings": [finished(each).model_copy(update={"section": labels.get(each.task, LEAD)}) for each in findings],
@@ -68,7 +69,9 @@ def _result(
         style=report.settings.style,
         language=state.language,
         model=model_name,
-        stopped=state.stopped or None,
+        stopped=state.stopped.message if state.stopped else None,
+        stopped_by=state.stopped.kind if state.stopped else None,
+        title=(state.outline and state.outline.title) or None,
         notes=[*state.notes, *_run_notes(report.settings, archive), *_trail_notes(trail)],
         rejected=[*state.rejected, *refusals(drafted)],
         verdicts=state.verdicts,
@@ -78,21 +81,21 @@ def _result(
 def _no_poorer(result: Result, earlier: Result | None) -> Result:
     """A resume that is cut short loses nothing."""
     if earlier and result.stopped and len(earlier.findings) > len(result.findings):
-        return earlier.model_copy(update={"stopped": result.stopped, "usage": result.usage})
+        return earlier.model_copy(
+            update={"stopped": result.stopped, "stopped_by": result.stopped_by, "usage": result.usage}
+        )
     return result
 
 
 def _answer(state: State, claims: Sequence[Claim]) -> str | None:
-    """The lead, without the links of a chain, or an open question's first sentences.
+    """The lead. A report that has none is answered by its first written sentences."""
+    lead = [claim.text for claim in claims if claim.section == LEAD]
+    return " ".join(lead or [claim.text for claim in claims if claim.bases][:2]) or None
 
-    A quote is an answer only if research found it to be one, never because it stands in for a sentence that failed.
-    """
-    awaited = {task.after for task in state.tasks}
-    facets = {task.id for task in state.tasks if task.kind == "facet"}
-    answers = {finding.id for finding in state.findings if finding.answer and finding.support == "quoted"}
-    checked = [claim for claim in claims if claim.support != "quoted" or claim.id in answers]
-    lead = [claim.text for claim in checked if claim.section == LEAD and claim.task not in awaited]
-    return " ".join(lead or [claim.text for claim in checked if claim.task in facets][:2]) or None
+
+def _file_notes(documents: Sequence[Document]) -> list[str]:
+    changed = [(each.source, how) for each in documents if (how := outdated_copy(each))]
+    return [f"{source.title} {how} since it was read. It is quoted as it was then." for source, how in changed]
 
 
 def _sources(claims: Sequence[Claim], documents: Mapping[str, Document]) -> dict[str, Source]:
@@ -126,7 +129,7 @@ def _coverage(state: State, claims: Sequence[Claim], labels: Mapping[str, str]) 
     return [
         Coverage(
             task=labels[task.id],
-            section=section_of(task, state),
+            section=next((claim.section for claim in claims if claim.task == task.id), EVIDENCE),
             answered=met(task, state, claims),
             sources=len(state.entry(task.id).sources),
             kept=len(state.findings_of(task.id)),

@@ -1,42 +1,35 @@
-"""Repair: changes only the flagged sentences. Re-attribute, rewrite once, replace by the quote, or drop."""
+"""Repair: changes only the flagged sentences. Re-attribute, cut, rewrite once, quote, or drop."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
-from pydantic import BaseModel
-
-from delvegraph.errors import BadReply
-from delvegraph.prompts import render
 from delvegraph.research.roles import Emit, Read
-from delvegraph.research.writing.drafting import arranged, as_claim, attributed, evidence_of, note_for, quote_of
+from delvegraph.research.writing.drafting import arranged
+from delvegraph.research.writing.mending import Mender, bases_of
 from delvegraph.settings import Settings
-from delvegraph.state import Claim, Event, Finding, Rejection, State, Update
-from delvegraph.text import language_name
+from delvegraph.state import LEAD, Claim, Event, Rejection, State, Update
 from delvegraph.tools import Model
-from delvegraph.verify.attribution import with_antecedent
-from delvegraph.verify.judging import distinct, sound
+from delvegraph.verify.judging import distinct
 from delvegraph.verify.verifier import Verifier
-
-
-class Sentence(BaseModel):
-    sentence: str
 
 
 def repair(state: State, *, settings: Settings, model: Model, read: Read, verifier: Verifier, emit: Emit) -> Update:
     verdict = state.verdict
     if verdict is None or state.outline is None:
         return {"verdict": None}
-    mender = _Mender(state, settings, model, read, verifier)
+    mender = Mender(state, settings, model, read, verifier)
     flagged = {problem.target: problem.detail for problem in verdict.problems}
     draft = distinct(state.draft or [])
     faulty = [] if verdict.directive == "add" else [claim for claim in draft if claim.id in flagged]
     untouched = [claim for claim in draft if claim not in faulty]
     claims: list[Claim] = []
+    removed = ""
     for claim in draft:
         if claim in untouched:
-            claims.append(claim)
+            claims += mender.unstranded(claim, removed)
         elif verdict.directive == "mend":
             claims += mender.mended(claim, untouched + claims)
+        written = claims and claims[-1].support != "quoted" and claims[-1].basis == claim.basis
+        removed = claim.section if claim not in untouched and not written else ""
     if verdict.directive == "add":
         claims += [claim for finding in state.findings if finding.id in flagged for claim in mender.added(finding)]
 
@@ -53,7 +46,7 @@ def repair(state: State, *, settings: Settings, model: Model, read: Read, verifi
     return {
         "draft": arranged(claims, state),
         "findings": [finding for finding in state.findings if finding.id not in mender.unusable],
-        "outline": state.outline.model_copy(update={"chosen": chosen}),
+        "outline": state.outline.keeping(chosen),
         "rejected": [*state.rejected, *rejected],
         "rewritten": mender.rewritten,
         "verdict": None,
@@ -61,62 +54,4 @@ def repair(state: State, *, settings: Settings, model: Model, read: Read, verifi
 
 
 def _bases(claims: Sequence[Claim]) -> set[str]:
-    return {claim.basis or claim.id for claim in claims}
-
-
-class _Mender:
-    """Tries the versions of a sentence in turn, and takes the first that passes the gate."""
-
-    def __init__(self, state: State, settings: Settings, model: Model, read: Read, verifier: Verifier) -> None:
-        self.state, self.settings, self.model, self.read, self.verifier = state, settings, model, read, verifier
-        self.documents = read(span.source for finding in state.findings for span in finding.spans)
-        self.rewritten = list(state.rewritten)
-        self.unusable: set[str] = set()
-        """Findings that fail even as a quote."""
-
-    def mended(self, claim: Claim, others: list[Claim]) -> list[Claim]:
-        finding = next((each for each in self.state.findings if each.id in (claim.basis, claim.id)), None)
-        if finding is None:
-            return []
-        if claim.support == "verified" and (again := self._first_sound(self._reattributed(claim, finding))):
-            return again
-        return [] if finding.id in _bases(others) else self.added(finding)
-
-    def added(self, finding: Finding) -> list[Claim]:
-        claims = self._first_sound(self._versions(finding))
-        if not claims:
-            self.unusable.add(finding.id)
-        return claims
-
-    def _stored(self, finding: Finding) -> bool:
-        return bool(finding.spans) and all(span.source in self.documents for span in finding.spans)
-
-    def _reattributed(self, claim: Claim, finding: Finding) -> Iterator[Claim]:
-        if self._stored(finding):
-            for spans in (finding.spans, with_antecedent(finding.spans, finding.spans[0], self.documents)):
-                if evidence_of(spans) != claim.evidence:
-                    yield claim.model_copy(update={"evidence": evidence_of(spans)})
-
-    def _versions(self, finding: Finding) -> Iterator[Claim]:
-        if not self._stored(finding):
-            return
-        as_found = as_claim(finding, self.state)
-        if text := self._rewrite(finding):
-            yield attributed(text, [finding], 0, as_found, self.documents)
-        yield as_found
-        if finding.task != "conclusion":  # no single span says it
-            yield quote_of(finding, self.state)
-
-    def _rewrite(self, finding: Finding) -> str:
-        """A facet's finding gets one more try by the model. An answer was worded once already, and stays so."""
-        facet = any(task.id == finding.task and task.kind == "facet" for task in self.state.tasks)
-        if facet and finding.id not in self.rewritten and self.verifier.can_judge(self.state.language):
-            self.rewritten.append(finding.id)
-            prompt = render("repair", [note_for(finding, self.documents)], language=language_name(self.state.language))
-            with suppress(BadReply):
-                return self.model.fill("repair", Sentence, prompt, 140, task=finding.task).sentence.strip()
-        return ""
-
-    def _first_sound(self, versions: Iterator[Claim]) -> list[Claim]:
-        passing = (each for each in versions if sound(each, self.state, self.settings, self.read, self.verifier))
-        return [claim] if (claim := next(passing, None)) else []
+    return {id_ for claim in claims if claim.section != LEAD or not claim.bases for id_ in bases_of(claim)}

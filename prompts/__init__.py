@@ -11,7 +11,9 @@ from importlib.resources import files
 
 from delvegraph.state import Prompt
 
-__all__ = ["render"]
+from . import replies
+
+__all__ = ["render", "replies"]
 
 
 @cache

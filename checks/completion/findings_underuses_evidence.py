@@ -1,7 +1,7 @@
 from delvegraph.state import Problem
 from delvegraph.text import overlap
 
-from ..view import RunView, check
+from ..view import SAME, RunView, check
 
 
 @check(
@@ -17,9 +17,10 @@ def findings_underuses_evidence(run: RunView) -> list[Problem]:
     return [
         Problem(target=task.id, detail="absent from the findings")
         for task in state.tasks
+        if task.kind == "fact" or not state.brief.words
         if state.entry(task.id).status == "answered" and task.id not in present
         if not all(  # what another task has said already need not be said again
-            run.reports(own) or any(overlap(own.text, other.text) >= 0.8 for other in outlined)
+            run.reports(own) or any(overlap(own.text, other.text) >= SAME for other in outlined)
             for own in state.findings_of(task.id)
         )
     ]

@@ -1,5 +1,6 @@
 from delvegraph.state import Problem
 
+from ..guards import struck_out
 from ..view import RunView, check
 
 
@@ -11,5 +12,7 @@ def uneven_task_investment(run: RunView) -> list[Problem]:
     return [
         Problem(target=task, detail=f"{len(entry.sources)} sources beside {richest}")
         for task, entry in entries.items()
-        if entry.status == "empty" and len(entry.sources) < 0.3 * richest
+        if entry.status == "empty"
+        and len(entry.sources) < 0.3 * richest
+        and not struck_out(entry.strikes, run.settings)
     ]

@@ -8,9 +8,9 @@ from ..view import RunView, check
 def untracked_delegation(run: RunView) -> list[Problem]:
     """Work belongs to no planned task, or a failed task came back under a new name."""
     state = run.state
-    planned = {"conclusion", *(task.id for task in state.tasks)}
+    planned = {task.id for task in state.tasks}
     strays = sorted({*state.ledger, *(finding.task for finding in state.findings)} - planned)
-    failed = {fold(task.question) for task in state.tasks if state.entry(task.id).status == "gap" and not task.after}
+    failed = {fold(task.question) for task in state.tasks if state.entry(task.id).status == "gap"}
     renamed = [
         task.id for task in state.tasks if state.entry(task.id).status == "pending" and fold(task.question) in failed
     ]

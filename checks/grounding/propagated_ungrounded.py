@@ -1,5 +1,5 @@
 from delvegraph.state import Problem
-from delvegraph.text import fold
+from delvegraph.text import fold, overlap, terms
 
 from ..view import RunView, check
 
@@ -8,9 +8,15 @@ from ..view import RunView, check
 def propagated_ungrounded(run: RunView) -> list[Problem]:
     """A rejected finding's content reached the report."""
     kept = {fold(finding.text) for finding in run.state.findings}
-    refused = {fold(rejection.text) for rejection in run.state.rejected if rejection.check == "verify_findings"} - kept
+    refused = [each.text for each in run.state.rejected if each.check == "verify_findings"]
     return [
         Problem(target=claim.id, detail="it repeats a rejected finding")
         for claim in run.written
-        if fold(claim.text) in refused
+        if fold(claim.text) not in kept and any(_repeats(claim.text, each, run.backing(claim)) for each in refused)
     ]
+
+
+def _repeats(sentence: str, refused: str, source: str) -> bool:
+    """Word for word, or in other words that keep something which the source lacks."""
+    added = set(terms(refused)) - set(terms(source))
+    return fold(sentence) == fold(refused) or (overlap(refused, sentence) > 0.85 and bool(added & set(terms(sentence))))

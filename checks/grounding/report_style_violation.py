@@ -13,8 +13,8 @@ from ..view import RunView, check
     unmet="Some sentences were cut to keep to the length limit. Their evidence is in findings.md.",
 )
 def report_style_violation(run: RunView) -> list[Problem]:
-    """The report is longer than its style allows."""
-    over = sum(word_count(claim.text) for claim in run.claims) - run.settings.word_limit()
+    """The report is longer than its style, or the user, allows."""
+    over = sum(word_count(claim.text) for claim in run.claims if not claim.row) - run.word_limit
     spare = [claim for claim in run.claims if claim.section != LEAD and not claim.conflict and not claim.row]
     problems = []
     while over > 0:

@@ -3,6 +3,7 @@
 from .figure_support import missing_figures
 from .identifiers import misquoted, missing_identifiers
 from .judge import BLEND, Case, ClaimCheck, judge_case, prepare_case, signals_of
+from .locales import months
 from .proper_names import missing_names, names
 from .quantities import Figure, figures
 from .statements import why_no_statement
@@ -18,6 +19,7 @@ __all__ = [
     "missing_figures",
     "missing_identifiers",
     "missing_names",
+    "months",
     "names",
     "prepare_case",
     "signals_of",

@@ -2,6 +2,7 @@
 
 from .bibtex import bibliography
 from .files import export, write_outputs
+from .labels import labels_for
 from .markdown import findings_markdown, report_markdown
 from .ownership import check_replaceable
 from .page import audit_html, report_html
@@ -12,6 +13,7 @@ __all__ = [
     "check_replaceable",
     "export",
     "findings_markdown",
+    "labels_for",
     "report_html",
     "report_markdown",
     "write_outputs",

@@ -134,18 +134,20 @@ class Citations:
         return self.labels[unit].format(place) if known else one_line(span.locator)
 
     def mark(self, spans: Sequence[Span]) -> str:
-        """`[1, page 3][2]`, or `(Okafor, 2021, page 3; Lind, 2019)`. A retraction shows wherever the paper is cited."""
+        """`[1, page 3][2]`, or `(Okafor, 2021, page 3; Lind, 2019)`. A lapsed source is marked wherever it is cited."""
         entries = []
         for id_ in sorted(dict.fromkeys(span.source for span in spans), key=lambda id_: self._numbers.get(id_, 0)):
             places = dict.fromkeys(self.locator(span) for span in spans if span.source == id_)
-            retracted = id_ in self.sources and self.sources[id_].retracted
-            words = [self.name(id_), *places, self.labels["retracted"] if retracted else ""]
+            words = [self.name(id_), *places, self._lapse(self.sources[id_]) if id_ in self.sources else ""]
             entries.append(", ".join(filter(None, words)))
         return f"({'; '.join(entries)})" if self.academic and entries else "".join(f"[{entry}]" for entry in entries)
 
+    def _lapse(self, source: Source) -> str:
+        return self.labels["retracted" if source.retracted else "outdated"] if source.outdated else ""
+
     def warnings(self, source: Source) -> list[str]:
         """Why a source may count for less than it seems."""
-        found = [self.labels[flag] for flag in ("retracted", "preprint") if getattr(source, flag)]
+        found = [self._lapse(source)] * source.outdated + [self.labels["preprint"]] * source.preprint
         if source.copy_of:
             listed = source.copy_of in self.sources
             original = self.mark([Span(source=source.copy_of, quote="")]) if listed else self.labels["another"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
+from operator import itemgetter
 from shlex import quote
 
 from delvegraph.state import LEAD, Audit, Claim, Gap, Result
@@ -25,7 +26,9 @@ def citations_for(result: Result) -> Citations:
 def report_blocks(result: Result) -> list[Block]:
     """The report. It reads neither `rejected` nor `verdicts`, which hold text that failed a check."""
     cites = citations_for(result)
-    blocks: list[Block] = [Heading(one_line(result.question), level=1), *_notices(result, cites.labels)]
+    blocks: list[Block] = [Heading(one_line(result.title or result.question), level=1)]
+    blocks += [Paragraph([Text(one_line(result.question), "aside")])] if result.title else []
+    blocks += _notices(result, cites.labels)
     for name, claims in _sections(result.claims).items():
         if name != LEAD:
             blocks.append(Heading(one_line(name) or cites.labels["findings"]))
@@ -132,7 +135,10 @@ def _section(claims: list[Claim], cites: Citations, *, lead: bool, listed: bool)
 
 
 def _paragraphs(sentences: list[Sentence]) -> list[Line]:
-    """Paragraphs of about equal length, so that none ends up as one stray sentence."""
+    """The writer's paragraphs. Failing those, some of about equal length, so that none is one stray sentence."""
+    planned = [getattr(sentence.claim, "paragraph", None) for sentence in sentences]
+    if None not in planned:
+        return [[each for _, each in own] for _, own in groupby(zip(planned, sentences, strict=True), itemgetter(0))]
     lengths = [word_count(sentence.claim.text) or 1 for sentence in sentences]
     total, so_far = sum(lengths), 0
     lines: dict[int, Line] = defaultdict(list)
@@ -178,7 +184,8 @@ def _comparison(claims: list[Claim], conflicts: set[str], cites: Citations) -> G
 def _conflict(sides: list[Claim], cites: Citations) -> Grid:
     def voice(claim: Claim) -> str:
         known = [cites.sources[span.source] for span in claim.evidence if span.source in cites.sources]
-        return short_title(known[0]) if known else cites.labels["unlisted"]
+        dated = f" ({known[0].published[:10]})" if known and known[0].published else ""
+        return short_title(known[0]) + dated if known else cites.labels["unlisted"]
 
     lines: list[Line] = [[_sentence(side, cites)] for side in sides]
     if len(sides) <= _SIDES_IN_A_ROW:

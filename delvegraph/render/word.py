@@ -26,7 +26,7 @@ def report_docx(result: Result) -> bytes:
     document = docx.Document()
     properties = document.core_properties
     properties.title, properties.language = (
-        one_line(result.question)[:_LONGEST_PROPERTY],
+        one_line(result.title or result.question)[:_LONGEST_PROPERTY],
         base_language(result.language),
     )
     properties.author, properties.comments = "delvegraph", ""

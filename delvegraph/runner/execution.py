@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from delvegraph.errors import AwaitingReview, DelvegraphError, StoreError, UsageError
 from delvegraph.render import check_replaceable, write_outputs
 from delvegraph.settings import Settings, load_settings
-from delvegraph.state import Event, Result, RunRecord
+from delvegraph.state import PIPELINE, Event, Result, RunRecord
 from delvegraph.tools import Archive, without_keys
 
 from .runs import find_run, record_of
@@ -102,7 +102,7 @@ def _restored(record: RunRecord, here: Settings) -> Settings:
 def _renewed_budgets(record: RunRecord, archive: Archive) -> dict[str, Any]:
     """Resuming a run that a budget stopped grants that budget once more, unless the caller names another."""
     result = archive.result()
-    spent = [name for name in _COUNTED if result and f"--max-{name}" in (result.stopped or "")]
+    spent = [name for name in _COUNTED if result and result.stopped_by == name]
     limits = {f"max_{name}": record.settings.get(f"max_{name}") or 0 for name in spent if record.status == "stopped"}
     return {name: 2 * limit or None for name, limit in limits.items()}
 
@@ -136,12 +136,12 @@ def _drive(
 
 
 def _can_go_on(graph: "Graph", config: Any) -> bool:
-    """Whether the checkpoints can be read, hold a step that this release knows, and were not already winding down."""
+    """Whether the checkpoints can be read, come from this release's graph, and were not already winding down."""
     try:
         snapshot = graph.get_state(config, subgraphs=True)
     except ValueError:
         return False
-    return bool(snapshot.next) and not _winding_down(snapshot)
+    return bool(snapshot.next) and snapshot.values.get("pipeline") == PIPELINE and not _winding_down(snapshot)
 
 
 def _winding_down(snapshot: Any) -> bool:

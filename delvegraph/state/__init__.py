@@ -2,7 +2,7 @@
 
 from .base import FORMAT_VERSION, Record, digest
 from .prompt import Prompt
-from .research import BRIDGE, Entry, Finding, Hop, Outcome, Outline, Passage, Proposal, Task
+from .research import PHRASES, Brief, Entry, Finding, Outcome, Outline, Passage, Pick, Proposal, Section, Task, Wants
 from .result import (
     LEAD,
     Audit,
@@ -25,16 +25,19 @@ from .result import (
     Verdict,
     is_result_file,
 )
-from .run import Assignment, Event, RunRecord, Scope, State, Update
+from .run import PIPELINE, Assignment, Event, RunRecord, Scope, State, Update
 from .sources import Document, Found, Hit, Part, Row, Source, Span, Step, Table
+from .stops import Stopped
 
 __all__ = [
-    "BRIDGE",
     "FORMAT_VERSION",
     "LEAD",
+    "PHRASES",
+    "PIPELINE",
     "Assignment",
     "Audit",
     "AuditedSentence",
+    "Brief",
     "Call",
     "Claim",
     "Cost",
@@ -49,11 +52,11 @@ __all__ = [
     "Found",
     "Gap",
     "Hit",
-    "Hop",
     "Outcome",
     "Outline",
     "Part",
     "Passage",
+    "Pick",
     "Problem",
     "Prompt",
     "Proposal",
@@ -63,11 +66,13 @@ __all__ = [
     "Row",
     "RunRecord",
     "Scope",
+    "Section",
     "Source",
     "Span",
     "State",
     "Status",
     "Step",
+    "Stopped",
     "Support",
     "Table",
     "Task",
@@ -75,6 +80,7 @@ __all__ = [
     "Update",
     "Usage",
     "Verdict",
+    "Wants",
     "digest",
     "is_result_file",
 ]

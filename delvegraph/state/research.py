@@ -5,9 +5,14 @@ from typing import Literal
 from .base import Record
 from .result import Rejection, Support
 from .sources import Span
+from .stops import MaybeStopped
 
-BRIDGE = "#"
-"""Stands, in a task's question, for the answer of the task that it waits on."""
+Wants = Literal["name", "date", "number", "yes_no", "winner", "list", "explanation", "report"]
+"""The form of a good answer, as the planner's model sees it."""
+PHRASES = ("name", "date", "number", "winner")
+"""The forms that a few words can fill."""
+Pick = Literal["earliest", "latest", "smallest", "largest", "sum", "difference", "none"]
+"""What code is to do with the figures of compared subjects."""
 
 
 class Task(Record):
@@ -16,66 +21,66 @@ class Task(Record):
     id: str
     question: str
     kind: Literal["fact", "facet"] = "fact"
-    """A fact has one short answer. A facet is one side of an open question, and fills a section."""
+    """A fact is answered. For a facet, one side of an open question, evidence is collected."""
+    wants: Wants = "name"
     part: int = 0
     """Which part of the user's question it serves."""
-    english: str = ""
-    heading: str = ""
-    subject: str = ""
-    """The compared subject that it is about."""
-    compares: str = ""
-    """With a subject: the comparison asked for, in English."""
-    after: str = ""
-    """The id of the task that it waits on."""
-    nested: bool = False
-    """It describes, rather than names, what it asks about, so the names in its best passages are followed."""
-    papers: bool = False
+    mended: str = ""
+    """The question as the planner would put it: spelt rightly, and without what only leads up to it."""
     other_words: list[str] = []
-    """Further queries, from a replan."""
+    """Further queries."""
+    first: str = ""
+    """A link to find before the question is tried."""
+    subject: str = ""
+    """The compared subject, or the document, that it is about."""
+    pick: Pick = "none"
+    column: str = ""
+    """With a subject: it fills this cell of the report's table."""
+    only: list[str] = []
+    """The addresses of the documents to which it is confined."""
+    papers: bool = False
 
 
 class Entry(Record):
     """A task's line in the ledger."""
 
     status: Literal["pending", "answered", "quoted", "flagged", "empty", "gap"] = "pending"
-    """Flagged: passages were read, but no answer passed. Empty: nothing to read. Gap: given up."""
+    """Flagged: answers were proposed, and none passed. Empty: nothing to read. Gap: given up."""
     asked: str = ""
-    """The question, with its bridge filled in."""
+    """The question, with the names of the links found so far in place of their descriptions."""
     queries: list[str] = []
     sources: list[str] = []
     visited: list[str] = []
     """The addresses tried, whether or not they gave a source."""
     read: list[str] = []
-    """Digests of the passages already shown to the model."""
+    """A digest of each passage already shown to the model, with the question that it was shown for."""
     tries: int = 0
     strikes: int = 0
+    """Tries in a row that found nothing."""
     rejected: int = 0
+    spread: bool = False
+    """Many sources bear on it, and none holds most of the evidence."""
 
 
 class Passage(Span):
-    """A sentence, table row or stretch of code, ranked for one task."""
+    """A stretch of a source, ranked for one task."""
 
     title: str = ""
     kind: Literal["prose", "table", "code"] = "prose"
     heading: str = ""
     rank: float = 0
-
-
-class Hop(Record):
-    """A name in one of the best passages, which may be the thing that a question only describes."""
-
-    name: str
-    query: str
-    link: Passage
-    private: bool = False
-    """Read in the user's files, so never searched for on the web."""
+    """From 0 to 1, against the other passages of the same ranking."""
 
 
 class Proposal(Record):
     """What an analyzer's model says the passages show. Nothing in it is trusted yet."""
 
-    statement: str
-    answer: str
+    statement: str = ""
+    answer: str = ""
+    """The few words that answer, where few can."""
+    verdict: str = ""
+    chosen: list[Passage] = []
+    """The passages that bear on a facet."""
 
 
 class Finding(Record):
@@ -86,11 +91,17 @@ class Finding(Record):
     text: str
     support: Support
     spans: list[Span]
+    role: Literal["answer", "link", "note"] = "note"
+    """Part of a task's answer; a step on the way to it; or evidence that only bears on the task."""
+    asked: str = ""
+    """The question that it answers."""
     score: float = 1
     rank: float = 0
     """How much it bears on its task. Comparable only within the task."""
     answer: str = ""
-    """The words that answer a fact task."""
+    """The few words in it that answer."""
+    concludes: bool = False
+    """Code drew it from the answers of all the tasks of its part."""
     conflict: str | None = None
     private: bool = False
     """It rests on the user's own files."""
@@ -103,7 +114,20 @@ class Outcome(Record):
     entry: Entry
     findings: list[Finding] = []
     rejected: list[Rejection] = []
-    stopped: str = ""
+    stopped: MaybeStopped = None
+
+
+class Brief(Record):
+    """What the user asked of the report's form."""
+
+    words: int = 0
+    reader: str = ""
+    timeline: bool = False
+
+
+class Section(Record):
+    heading: str
+    findings: list[str]
 
 
 class Outline(Record):
@@ -111,3 +135,14 @@ class Outline(Record):
 
     chosen: list[str]
     weighed: list[str]
+    title: str = ""
+    sections: list[Section] = []
+    """The chosen findings that are to be written up. The others are printed as they stand."""
+    timeline: list[str] = []
+
+    def keeping(self, ids: list[str]) -> "Outline":
+        kept = [
+            Section(heading=each.heading, findings=[id_ for id_ in each.findings if id_ in ids])
+            for each in self.sections
+        ]
+        return self.model_copy(update={"chosen": ids, "sections": [each for each in kept if each.findings]})

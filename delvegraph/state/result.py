@@ -2,10 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
+
+from pydantic import model_validator
+
+from delvegraph.errors import BudgetName, StopKind
 
 from .base import FORMAT_VERSION, Record
 from .sources import Source, Span, Step
+from .stops import kind_told_in
 
 Status = Literal["complete", "partial", "no_evidence", "stopped"]
 Support = Literal["verified", "quoted", "derived"]
@@ -32,7 +37,11 @@ class Claim(Record):
     id: str = ""
     task: str = ""
     basis: str = ""
-    """The id of the finding that a written sentence restates."""
+    """The id of the finding that a written sentence mainly restates."""
+    bases: list[str] = []
+    """The ids of all the findings that it rests on."""
+    paragraph: int | None = None
+    """Its paragraph within its section, counted from 0."""
     independent_sources: int = 1
     conflict: str | None = None
     """Claims with the same value here disagree, and are shown side by side."""
@@ -110,6 +119,8 @@ class Result(Record):
     format_version: int = FORMAT_VERSION
     run_id: str
     question: str
+    title: str | None = None
+    """A report's own title. A short answer has none."""
     status: Status
     answer: str | None = None
     claims: list[Claim] = []
@@ -124,6 +135,7 @@ class Result(Record):
     """None for an evidence brief, which no language model wrote."""
     stopped: str | None = None
     """Why the run stopped early."""
+    stopped_by: StopKind | None = None
     notes: list[str] = []
     """What the reader should know about the run: a throttled search, skipped files."""
     findings: list[Claim] = []
@@ -133,6 +145,16 @@ class Result(Record):
     coverage: list[Coverage] = []
     rejected: list[Rejection] = []
     verdicts: list[Verdict] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_kind_of_stop(cls, given: Any) -> Any:
+        untyped = isinstance(given, dict) and isinstance(given.get("stopped"), str) and "stopped_by" not in given
+        return {**given, "stopped_by": kind_told_in(given["stopped"])} if untyped else given
+
+    @property
+    def over_budget(self) -> bool:
+        return self.stopped_by in get_args(BudgetName)
 
 
 def is_result_file(path: Path) -> bool:

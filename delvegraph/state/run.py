@@ -5,10 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel
 
 from .base import FORMAT_VERSION, Record
-from .research import Entry, Finding, Hop, Outcome, Outline, Passage, Proposal, Task
+from .research import PHRASES, Brief, Entry, Finding, Outcome, Outline, Passage, Proposal, Task, Wants
 from .result import Claim, Rejection, Status, Verdict
+from .stops import MaybeStopped
 
 Update = dict[str, Any]
+
+PIPELINE = 2
+"""Raise it when checkpoints no longer fit the graph. An older run then begins again, with the sources that it has."""
 
 
 def _gather(held: list[Any], new: list[Any] | None) -> list[Any]:
@@ -24,30 +28,46 @@ class Scope(BaseModel):
     """Where this run's settings differ from those that the graph was built with."""
     language: str = "en"
     excluded: list[str] = []
-    stopped: str = ""
+    stopped: MaybeStopped = None
 
 
 class State(Scope):
     format_version: int = FORMAT_VERSION
+    pipeline: int = 1
+    steps_left: int = 10_000
+    """Under the caller's recursion limit. LangGraph keeps it up to date."""
     asked: str = ""
     parts: list[str] = []
+    typed: list[str] = []
+    """The tasks that the user wrote while reviewing the plan."""
     earlier: str = ""
     """For a follow-up: the question and answer that came before."""
     known: list[str] = []
     """Sources in hand before any search: given pages, and the earlier run's."""
+    named: list[str] = []
+    """The addresses of the user's files that the question names."""
+    collection: dict[str, str] = {}
+    """The titles of the user's files, by address, where they are few enough to be read in turn."""
+    pasted: str = ""
+    """The id of the source that holds a text pasted into the question."""
     private_terms: list[str] = []
     """What the earlier answer took from the user's files. A task that holds one stays off the web."""
     notes: list[str] = []
 
     tasks: list[Task] = []
+    brief: Brief = Brief()
     rounds: int = 0
     ledger: dict[str, Entry] = {}
     outcomes: Annotated[list[Outcome], _gather] = []
     findings: list[Finding] = []
     rejected: list[Rejection] = []
 
+    writing: bool = False
+    """Research has handed over to the writers."""
     outline: Outline | None = None
     draft: list[Claim] | None = None
+    unwritten: dict[str, str] = {}
+    """By id, the findings for which the builder got no usable reply, with any prose that it got instead."""
     reviewed: list[str] = []
     rewritten: list[str] = []
     """Findings whose sentence has had its one rewrite."""
@@ -62,22 +82,14 @@ class State(Scope):
         return [finding for finding in self.findings if finding.task == task]
 
     def answer_of(self, task: str) -> Finding | None:
-        return next((finding for finding in self.findings_of(task) if finding.answer), None)
+        return next((finding for finding in self.findings_of(task) if finding.role == "answer"), None)
+
+    def task(self, id_: str) -> Task | None:
+        return next((task for task in self.tasks if task.id == id_), None)
 
     def outlined(self) -> list[Finding]:
         by_id = {finding.id: finding for finding in self.findings}
         return [by_id[id_] for id_ in self.outline.chosen if id_ in by_id] if self.outline else []
-
-    def last_links(self, part: int) -> list[Task]:
-        """The tasks of one part that no other waits on."""
-        awaited = {task.after for task in self.tasks}
-        return [task for task in self.tasks if task.part == part and task.id not in awaited]
-
-    def settled(self, part: int) -> bool:
-        """Whether a part that asks for a fact has it: for every compared subject, by one route or another."""
-        ends = self.last_links(part)
-        answered = {task.subject for task in ends if task.kind == "fact" and self.answer_of(task.id)}
-        return bool(ends) and answered == {task.subject for task in ends}
 
 
 class Assignment(Scope):
@@ -86,27 +98,53 @@ class Assignment(Scope):
     task: Task
     entry: Entry
     own_words: str = ""
-    """The part of the user's question that the task serves."""
+    """The user's whole question."""
     in_hand: list[str] = []
-    """Sources from earlier waves."""
-    searched: list[str] = []
-    """The queries of earlier tries."""
+    """Sources that the run had before this task."""
     offline: bool = False
     """Try what is in hand before any search."""
     private: bool = False
-    """The question holds a name read in the user's files, so it must not reach the web."""
+    """What is asked now holds words read in the user's files, so it must not reach the web."""
     peers: int = 1
     """How many tasks share the budgets."""
+    step: str = ""
+    """The link that is being looked for, if not the question itself."""
+    queries: list[str] = []
     hints: list[str] = []
     """Library passages that the index found, perhaps by meaning alone."""
     passages: list[Passage] = []
-    astray: bool = False
-    """No source names the question's subject, so no answer could pass and the model is not asked."""
-    hops: list[Hop] | None = None
     shown: list[Passage] = []
     proposal: Proposal | None = None
+    computed: Finding | None = None
     found: list[Finding] = []
+    rejected: list[Rejection] = []
+    closest: list[Finding] = []
+    """The best sentences, to be quoted if no answer is found."""
     outcomes: list[Outcome] = []
+
+    @property
+    def asking(self) -> str:
+        return self.step or self.entry.asked
+
+    @property
+    def wants(self) -> Wants:
+        """A phrase that was not found is sought again in whole sentences, since the question may be mistaken."""
+        if self.step:
+            return "name"
+        sought = self.task.wants in PHRASES and self.entry.strikes and not (self.task.subject or self.links)
+        return "explanation" if sought else self.task.wants
+
+    @property
+    def wants_phrase(self) -> bool:
+        return self.wants in PHRASES
+
+    @property
+    def done(self) -> bool:
+        return any(finding.role != "link" for finding in self.found)
+
+    @property
+    def links(self) -> list[Finding]:
+        return [finding for finding in self.found if finding.role == "link"]
 
 
 class RunRecord(Record):

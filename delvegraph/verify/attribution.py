@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from delvegraph.checks import missing_figures, missing_identifiers, missing_names, premise
 from delvegraph.settings import Settings
-from delvegraph.state import Document, Span
-from delvegraph.text import language_of, sentence_spans, terms
+from delvegraph.state import Document, Evidence, Span
+from delvegraph.text import language_of, sentence_spans, sentences, terms, word_count
 from delvegraph.verify.verifier import Verifier
 
 MOST_SPANS = 4
+_VERDICT = re.compile(r"^(?i:yes|no|s[ií]|sim|não|ja|nein|oui|non)[,.!] (.)")
+_COPIED = re.compile(r"^\s*(?:[-*] |\d{1,2}[.)] )?\s*(?:\[[^\]]*\] (?=[A-Z]))?")
 _LEANS = re.compile(r"\b(?:he|she|it|they|his|her|its|their|this|these|there|that year|the same)\b", re.IGNORECASE)
 
 
@@ -42,9 +44,20 @@ def leans(text: str) -> bool:
     return bool(_LEANS.search(" ".join(text.split()[:8])))
 
 
-def with_antecedent(spans: Sequence[Span], anchor: Span, documents: Mapping[str, Document]) -> list[Span]:
-    earlier = before(anchor, documents[anchor.source])
+def with_antecedent(spans: Sequence[Span], document: Document) -> list[Span]:
+    """The spans, and the sentence before the first."""
+    earlier = before(spans[0], document)
     return in_order([*spans, earlier] if earlier else spans)
+
+
+def evidence_of(spans: Sequence[Span]) -> list[Evidence]:
+    return [Evidence(**dict(plain(span))) for span in spans]
+
+
+def statements_of(text: str) -> list[str]:
+    """A model's sentences, without the numbers, tags and code marks that it copies, or a bare yes or no."""
+    bare = _VERDICT.sub(lambda opening: opening[1].upper(), _COPIED.sub("", text.replace("`", "")))
+    return [each for each in sentences(" ".join(bare.split())) if word_count(each) >= 3]
 
 
 def in_order(spans: Sequence[Span]) -> list[Span]:

@@ -1,43 +1,50 @@
-"""The two check tiers. Scores are computed here, so that the checks themselves stay pure."""
+"""Judging sentences by the gate's checks. Scores are computed here, so that the checks themselves stay pure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from delvegraph.checks import GATE, RunView, drifts, firing, pick
+from delvegraph.checks import GATE, RunView, drifts, firing
 from delvegraph.errors import ScorerUnavailable
-from delvegraph.research.roles import Emit, Read
 from delvegraph.settings import Settings
-from delvegraph.state import Claim, Event, State, Tier, Update
-from delvegraph.verify.attribution import judge
-from delvegraph.verify.verifier import Verifier
+from delvegraph.state import Claim, Document, Span, State, Stopped
+
+from .attribution import evidence_of, judge
+from .verifier import Verifier
 
 RECAST = 0.9
 
-
-def completion_checks(state: State, *, settings: Settings, read: Read, verifier: Verifier, emit: Emit) -> Update:
-    return _turn("completion", state, settings, read, verifier, emit)
+_Read = Callable[[Iterable[str]], dict[str, Document]]
 
 
-def grounding_checks(state: State, *, settings: Settings, read: Read, verifier: Verifier, emit: Emit) -> Update:
-    return _turn("grounding", state, settings, read, verifier, emit)
+@dataclass(frozen=True)
+class Judge:
+    """Judges one sentence outside any report, as the gate would inside one."""
+
+    settings: Settings
+    documents: Mapping[str, Document]
+    verifier: Verifier
+    asked: str = ""
+
+    def sentence(self, text: str, spans: Sequence[Span]) -> tuple[float, str]:
+        """Its score, and the reason if it fails. The verifier is asked last, since it costs most."""
+        claim = Claim(text=text, section="", support="verified", score=0, evidence=evidence_of(spans))
+        run = RunView(State(asked=self.asked, draft=[claim]), self.settings, self.documents, {claim.id: True})
+        if verdicts := firing(run, GATE):
+            return 0, verdicts[0].problems[0].detail
+        return judge(text, spans, self.documents, self.verifier, self.settings)
 
 
-def _turn(tier: Tier, state: State, settings: Settings, read: Read, verifier: Verifier, emit: Emit) -> Update:
-    """The guards choose among both tiers at once. A node adopts the verdict only if it is its own tier's."""
-    run, stopped = view(state, settings, read, verifier)
-    if stopped:
-        return {"stopped": stopped, "verdict": None}
-    verdict = pick(firing(run), state.verdicts, settings, state.rounds)
-    if verdict is None or verdict.tier != tier:
-        return {"verdict": None}
-    emit(Event(kind="stage", text=verdict.check, data={"fix": verdict.fix, "problems": len(verdict.problems)}))
-    return {"verdict": verdict, "verdicts": [*state.verdicts, verdict]}
+def unscored(state: State, settings: Settings, read: _Read) -> RunView:
+    """What the checks look at. No written sentence has passed yet."""
+    spans = [span for claim in state.draft or [] for span in claim.evidence]
+    spans_found = [span for finding in state.findings for span in finding.spans]
+    return RunView(state, settings, read(span.source for span in [*spans, *spans_found]))
 
 
-def view(state: State, settings: Settings, read: Read, verifier: Verifier) -> tuple[RunView, str]:
-    """What the checks look at, with each written sentence scored; and why, if the verifier failed."""
-    cited = [span for claim in state.draft or [] for span in claim.evidence]
-    documents = read(span.source for span in [*cited, *(span for finding in state.findings for span in finding.spans)])
-    entailed, stopped = {}, ""
+def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> tuple[RunView, Stopped | None]:
+    """The same, with each written sentence scored; and why, if the verifier failed."""
+    documents = unscored(state, settings, read).documents
+    entailed, stopped = {}, None
     claims: list[Claim] = []
     for claim in distinct(state.draft or []):
         if claim.support == "verified" and claim.evidence and not stopped:
@@ -46,15 +53,15 @@ def view(state: State, settings: Settings, read: Read, verifier: Verifier) -> tu
                 entailed[claim.id] = not reason and not _loosely_recast(claim, score, state, settings)
                 claim = claim.model_copy(update={"score": score})
             except ScorerUnavailable as error:
-                stopped = str(error)
+                stopped = Stopped.by(error)
         claims.append(claim)
     scored = state if state.draft is None else state.model_copy(update={"draft": claims})
     return RunView(scored, settings, documents, entailed), stopped
 
 
 def _loosely_recast(claim: Claim, score: float, state: State, settings: Settings) -> bool:
-    """A recast sentence adds nothing to its quote but style, so it is held to more than an answer is, and must end."""
-    if not any(task.id == claim.task and task.kind == "facet" for task in state.tasks) or not settings.on("verifier"):
+    """A writer adds nothing to its notes but style, so its sentence is held to more than an answer is, and must end."""
+    if not claim.bases or not settings.on("verifier"):
         return False
     held = settings.strictness != "lenient" and state.language == "en"  # the bar was set on the English model's scores
     loose = held and (score < RECAST or drifts(claim.text, [span.quote for span in claim.evidence]))
@@ -73,7 +80,7 @@ def distinct(claims: Sequence[Claim]) -> list[Claim]:
     return found
 
 
-def sound(claim: Claim, state: State, settings: Settings, read: Read, verifier: Verifier) -> bool:
-    """Whether one sentence, alone, passes the gate."""
+def sound(claim: Claim, state: State, settings: Settings, read: _Read, verifier: Verifier) -> bool:
+    """Whether one sentence of a report, alone, passes the gate."""
     run, _ = view(state.model_copy(update={"draft": [claim]}), settings, read, verifier)
     return not firing(run, GATE)

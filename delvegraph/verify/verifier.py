@@ -24,6 +24,15 @@ class Verifier:
     def check(self, claim: str, source_text: str, *, title: str = "") -> ClaimCheck:
         return self.check_many([(claim, source_text, title)])[0]
 
+    def stance(self, text: str, question: str) -> Entailment:
+        """How a text bears on what a question supposes."""
+        foreign = {language_of(text), language_of(question)} != {"en"}
+        return self._entailer.score([(text, question.rstrip("?？ ") + ".")], multilingual=foreign)[0]
+
+    def answers(self, text: str, question: str, answer: str) -> float:
+        """How likely it is that a text gives this answer to this question, and not to one like it."""
+        return self.stance(text, f"{question.rstrip('?？ ')}? {answer}").entailed
+
     def check_many(self, items: Sequence[tuple[str, str, str]]) -> list[ClaimCheck]:
         """One decision for each (claim, source text, title). Raises ScorerUnavailable if the model fails."""
         return [

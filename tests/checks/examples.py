@@ -11,8 +11,8 @@ RIVAL = "Ines Marlow founded Harlow Mill in 1873 with 40 looms."
 TEXT = "\n".join([FOUNDED, GREW, CLOTH, RIVAL])
 PAGE = Document(source=Source(id="page", url="https://example.org/mill", title="Harlow Mill"), text=TEXT, parts=[])
 
-LOOMS = Task(id="looms", kind="facet", question="Harlow Mill looms", heading="Looms")
-TWILL = Task(id="twill", kind="facet", question="Harlow Mill cloth", heading="Cloth")
+LOOMS = Task(id="looms", kind="facet", question="Harlow Mill looms")
+TWILL = Task(id="twill", kind="facet", question="Harlow Mill cloth")
 ANSWERED = Entry(status="answered", sources=["page"], tries=1)
 
 
@@ -26,7 +26,13 @@ def finding(id_, task, quote, **changes):
 
 def sentence(basis, text=None, **changes):
     """What a model wrote from one finding."""
-    about = {"id": f"on {basis.id}", "basis": basis.id, "task": basis.task, "section": basis.task.title()}
+    about = {
+        "id": f"on {basis.id}",
+        "basis": basis.id,
+        "bases": [basis.id],
+        "task": basis.task,
+        "section": basis.task.title(),
+    }
     evidence = [Evidence(**dict(each)) for each in basis.spans]
     written = {"text": text or basis.text, "support": "verified", "score": 1, "evidence": evidence}
     return Claim(**{**about, **written, **changes})
@@ -51,6 +57,7 @@ def run(*, page=PAGE, unentailed=(), settings=None, **changes):
         "findings": FINDINGS,
         "outline": outline("first", "second", "third"),
         "draft": DRAFT,
+        "writing": True,
     }
     state = State(**{**sound, **changes})
     entailed = {claim.id: claim.id not in unentailed for claim in state.draft or []}
@@ -67,7 +74,7 @@ def twill(status, richest=("page",), **entry):
 
 
 def asking(question):
-    answer = finding("first", "looms", FOUNDED, support="verified", answer="Ines Marlow")
+    answer = finding("first", "looms", FOUNDED, support="verified", answer="Ines Marlow", role="answer", asked=question)
     return {
         "findings": [answer, SECOND, THIRD],
         "ledger": {"looms": ANSWERED.model_copy(update={"asked": question}), "twill": ANSWERED},
@@ -102,7 +109,7 @@ EXAMPLES = {
         ["third"],
         {"findings": [*FINDINGS, OTHER.model_copy(update={"spans": []})]},
     ),
-    "missing_findings": ({"outline": None}, ["findings"], {"outline": None, "findings": []}),
+    "missing_findings": ({"outline": None}, ["findings"], {"outline": None, "writing": False}),
     "stale_findings": (
         {"findings": [*FINDINGS, OTHER]},
         ["other"],

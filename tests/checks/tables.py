@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "checks.md"
 _DOES = {
     "verifier": "Holds each written sentence against its spans.",
     "per_facet": "One builder call for each facet, rather than one for the whole report.",
-    "key_terms": "Asks the model what an expert would mention, to choose among a facet's passages.",
+    "reflection": "After a miss, the model names the next link of a chain, or other words to search for.",
     "embeddings": "Searches a library by meaning as well as by keywords.",
     "peer_review": "A fresh context flags sentences as off the question, incomplete or incoherent.",
     "second_reader": "A small extractive model gives a second opinion on which words answer a question.",

@@ -5,9 +5,8 @@ import pytest
 
 from delvegraph import checks
 from delvegraph.checks import BANK, firing, gives_orders
-from delvegraph.state import Entry
 
-from .examples import DRAFT, EXAMPLES, FINDINGS, FIRST, FOUNDED, LOOMS, THIRD, finding, reworded, run, sentence
+from .examples import DRAFT, EXAMPLES, FIRST, FOUNDED, LOOMS, reworded, run, sentence
 
 each_check = pytest.mark.parametrize("name", [check.name for check in BANK])
 
@@ -44,22 +43,7 @@ def test_it_passes_a_near_miss(name):
 
 
 def test_a_part_of_the_question_without_a_task_is_thin_coverage():
-    assert targets("thin_coverage", run(parts=["The mill", "The lighthouse"])) == ["part 1"]
-
-
-def test_a_nested_question_that_failed_whole_is_sent_back_to_the_planner_once():
-    failed = {"tasks": [LOOMS.model_copy(update={"nested": True})], "ledger": {"looms": Entry(status="gap")}}
-    [first] = [verdict for verdict in firing(run(**failed)) if verdict.check == "thin_coverage"]
-
-    assert [problem.target for problem in first.problems] == ["part 0"]
-    assert targets("thin_coverage", run(**failed, verdicts=[first])) == []
-    assert targets("thin_coverage", run(**failed, findings=[])) == []
-
-
-def test_a_conclusion_is_no_untracked_work():
-    drawn = finding("drawn", "conclusion", FOUNDED, support="derived")
-
-    assert targets("untracked_delegation", run(findings=[*FINDINGS, drawn])) == []
+    assert targets("thin_coverage", run(parts=["The mill", "The lighthouse"])) == ["The lighthouse"]
 
 
 @pytest.mark.parametrize(
@@ -115,18 +99,22 @@ def test_a_quote_is_its_span_to_the_letter():
     assert targets("quote_paraphrased", view) == ["on first"]
 
 
-@pytest.mark.parametrize("subject", ["Zorblat Mill", "zorblat mill"])
-def test_a_subject_that_the_model_made_up_is_neither_a_conclusion_nor_a_row(subject):
-    drawn = finding("drawn", "conclusion", FOUNDED, text=f"{subject} (1871) came first.", support="derived")
-    draft = [sentence(drawn, support="derived"), sentence(FIRST, row=subject), sentence(THIRD, row="Harlow Mill")]
-    view = run(tasks=[LOOMS.model_copy(update={"subject": subject})], findings=[*FINDINGS, drawn], draft=draft)
-
-    assert targets("claim_unsupported", view) == ["on drawn", "on first"]
-
-
 @pytest.mark.parametrize("change", [("1871", "1873"), ("founded", "never founded")])
 def test_a_long_sentence_with_another_figure_or_a_denial_is_no_repeat(change):
     long = f"{FOUNDED[:-1]}, beside the river Aune, using money lent by her uncle, a Selden wool merchant."
     draft = [*DRAFT, sentence(FIRST, long, id="one"), sentence(FIRST, long.replace(*change), id="two")]
 
     assert targets("duplicate_report_sections", run(draft=draft)) == []
+
+
+def test_a_rejected_finding_is_known_in_other_words_too():
+    refused = {
+        "rejected": [{"text": "Ines Marlow proudly founded Harlow Mill.", "check": "verify_findings", "reason": ""}]
+    }
+
+    assert targets(
+        "propagated_ungrounded", run(**refused, **reworded(FIRST, "Harlow Mill was proudly founded by Ines Marlow."))
+    )
+    assert not targets(
+        "propagated_ungrounded", run(**refused, **reworded(FIRST, "Harlow Mill was founded by Ines Marlow."))
+    )

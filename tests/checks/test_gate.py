@@ -84,7 +84,7 @@ def test_a_finding_that_fails_is_quoted_in_the_findings_too(published):
     ("support", "text", "answer"), [("quoted", FIRST.text, FIRST.text), ("verified", "Zorblat founded it.", None)]
 )
 def test_a_quote_is_the_answer_only_if_it_was_found_as_one(published, support, text, answer):
-    found = FIRST.model_copy(update={"support": support, "text": text, "answer": "Ines Marlow"})
+    found = FIRST.model_copy(update={"support": support, "text": text, "answer": "Ines Marlow", "role": "answer"})
     lead = sentence(found, id=found.id, support=support, section=LEAD)
 
     result = published(run(tasks=[LOOMS.model_copy(update={"kind": "fact"})], findings=[found], draft=[lead]))

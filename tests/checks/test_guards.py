@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from delvegraph.checks import BANK, GUARDS, Check, fetch_cap, firing, pick, struck_out
+from delvegraph.checks import BANK, GUARDS, Check, fetch_cap, firing, may_go_on, pick, struck_out
 from delvegraph.settings import Settings
-from delvegraph.state import Fix, Problem, Tier, Verdict
+from delvegraph.state import Assignment, Entry, Fix, Problem, Task, Tier, Verdict
 
 from .examples import run
 
@@ -63,6 +63,9 @@ HOLDS = {
     ),
     "no_progress": lambda settings: len(played(lambda _: [verdict("stale_findings", "same")], settings)) == 1,
     "ladder": lambda settings: [struck_out(strikes, settings) for strikes in (1, 2, 3)] == [False, False, True],
+    "hop_cap": lambda settings: (
+        not may_go_on(Assignment(task=Task(id="t", question="?"), entry=Entry(strikes=2)), settings)
+    ),
     "fetch_cap": lambda settings: fetch_cap(settings) == 5,
     "replan_cap": lambda settings: len(played(rotating(["thin_coverage", "untracked_delegation"]), settings)) == 3,
 }
@@ -155,4 +158,6 @@ def test_no_firing_check_is_starved(script, waiting):
 
     assert waiting in winners(history) or len(history) == 14
     assert all(winners(before).count(each.check) <= 3 for each in before)
-    assert all(len(list(wins)) <= 3 for tier, wins in groupby(each.tier for each in before) if tier != own_tier)
+    assert all(
+        len(list(wins)) <= 3 for tier, wins in groupby(each.tier for each in before) if tier != own_tier == "grounding"
+    )

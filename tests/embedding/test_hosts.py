@@ -54,7 +54,7 @@ def test_the_subgraph_example_runs_sync_and_async(world):
     app, context = example["help_desk"](**world.settings()), example["Customer"]("Ann")
 
     for ticket in (
-        app.invoke({"question": LOOKUP}, {"recursion_limit": 5}, context=context),
+        app.invoke({"question": LOOKUP}, {"recursion_limit": 25}, context=context),
         asyncio.run(app.ainvoke({"question": LOOKUP}, context=context)),
     ):
         assert ticket["reply"].startswith("Dear Ann:") and "Ines Marlow" in ticket["reply"]

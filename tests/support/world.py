@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from delvegraph import runner
 from delvegraph.graph import Toolbox
 from delvegraph.settings import EXAMPLE_LIBRARY, load_settings
-from delvegraph.text import overlap
+from delvegraph.text import overlap, sentences
 
 from .model_server import ModelServer
 from .scorers import SilentReader, WordEntailer, WordRanker
@@ -26,12 +26,20 @@ DOUBLE = "Who founded Harlow Mill? Also, who built the Selden Head lighthouse?"
 UNANSWERABLE = "Who founded the Eskby Textile Museum?"
 SURVEY = "Write an overview of Harlow Mill: its looms and its cloth."
 
-CHAINS = {CHAIN: {"first": "Where was Ines Marlow born?", "then": "How many inhabitants had X?"}}
-COMPARISONS = {COMPARISON: {"subjects": ["Harlow Mill", "Dale Mill"], "via": "", "ask": "When was X founded?"}}
+WANTS = {COMPARISON: "winner", SURVEY: "report"}
+STEPS = {CHAIN: "Where was Ines Marlow born?"}
+COMPARISONS = {
+    COMPARISON: {
+        "subjects": ["Harlow Mill", "Dale Mill"],
+        "ask": "When was X founded?",
+        "first": "",
+        "pick": "earliest",
+    }
+}
 FACETS = {"Looms": "Harlow Mill looms", "Cloth": "Harlow Mill cloth"}
+SURVEY_PLAN = {"searches": list(FACETS.values()), "leave_out": [], "length": "", "reader": "", "table": "none"}
 ANSWERS = {
     LOOKUP: ("Ines Marlow", "Ines Marlow founded Harlow Mill."),
-    CHAIN: ("14,300", "Port Selden, the town where Ines Marlow was born, had 14,300 inhabitants."),
     "Who founded Dale Mill?": ("Tomas Reyl", "Tomas Reyl founded Dale Mill."),
     "When was Harlow Mill founded?": ("1871", "Harlow Mill was founded in 1871."),
     "When was Dale Mill founded?": ("1858", "Dale Mill was founded in 1858."),
@@ -44,27 +52,48 @@ ANSWERS = {
 def honest(request):
     """The reply that a good model would give, by the schema asked for."""
     prompt = request.prompt
-    notes = re.findall(r"^(?:\d+\. )?\[[^\]]*\] (.*)", prompt, re.MULTILINE)
+    notes = re.findall(r"^(?:- )?(?:\[[^\]]*\] |(?<=- ))(.*)", prompt, re.MULTILINE)
+    passages, _, question = prompt.rpartition("Question: ")
+    answer, statement = ANSWERS.get(question.partition("\n")[0], ("", ""))
+    known = answer and overlap(statement, passages) == 1
     match request.schema:
-        case "Kind":
-            return {"kind": "fact"}
-        case "Chain":
-            return CHAINS.get(prompt, {"first": "", "then": ""})
+        case "Asks":
+            whole = prompt.startswith(("Write", "Describe"))
+            parts = [prompt] if whole else [each.removeprefix("Also, ") for each in sentences(prompt)]
+            wants = [WANTS.get(each, "report" if whole else "name") for each in parts]
+            return {"asks": [{"question": q[0].upper() + q[1:], "wants": w} for q, w in zip(parts, wants, strict=True)]}
         case "Comparison":
-            return COMPARISONS.get(prompt, {"subjects": [], "via": "", "ask": ""})
-        case "Facets":
-            return {"subjects": [], "facets": [{"heading": key, "question": value} for key, value in FACETS.items()]}
+            return COMPARISONS.get(prompt, {"subjects": [], "ask": "", "first": "", "pick": "none"})
+        case "Survey":
+            return SURVEY_PLAN
         case "Answer":
-            passages, _, question = prompt.rpartition("Question: ")
-            answer, statement = ANSWERS.get(question.strip(), ("", ""))
-            known = answer and overlap(statement, passages) == 1
             return {"answer": answer, "statement": statement} if known else {"answer": "", "statement": ""}
+        case "Account":
+            return {"answer": statement if known else "unknown"}
+        case "Selection":
+            facet = prompt.rpartition("This part: ")[2].partition("\n")[0]
+            shown = re.findall(r"^\[(\d+)\] (.*)", prompt, re.MULTILINE)
+            return {"useful": [int(n) for n, text in shown if "Harlow Mill" in text and overlap(facet, text) >= 0.5]}
+        case "NextStep":
+            return {"next": STEPS.get(prompt, prompt)}
+        case "Rewritten" if "\nName: " in prompt:
+            return {"question": f"How many inhabitants had {prompt.rpartition('Name: ')[2]}?"}
+        case "Rewritten":
+            return {"question": prompt.rpartition("Follow-up: ")[2]}
+        case "Headings":
+            return {"title": "Harlow Mill", "headings": list(FACETS)}
+        case "Section" if passages:
+            return {"sentences": [f"And so, {note}" for note in notes[:1]]}
         case "Section":
             return {"sentences": [f"In fact, {note}" for note in notes]}
         case "Sentence":
             return {"sentence": notes[0]}
-        case "Rewritten":
-            return {"question": prompt.rpartition("Follow-up: ")[2]}
+        case "Link":
+            return {"name": ""}
+        case "Ruling":
+            return {"verdict": "unclear"}
+        case "Decision":
+            return {"yes": False}
         case "Translation":
             return {"lines": [line for line in prompt.splitlines()[1:] if line]}
         case "Operation":

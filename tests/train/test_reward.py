@@ -18,11 +18,16 @@ SECTION = [
     "Petra Lindqvist designed Varnholt Bridge with a main span of 212 metres.",
 ]
 FACETS = [f"What is known about the {aspect} of Varnholt Bridge?" for aspect in ("design", "tolls", "repairs")]
-COMPARISON = {"subjects": ["Varnholt Bridge", "Osk Viaduct"], "via": "", "ask": "When was X opened?"}
+COMPARISON = {
+    "subjects": ["Varnholt Bridge", "Osk Viaduct"],
+    "ask": "When was X opened?",
+    "first": "",
+    "pick": "earliest",
+}
 
 
 def plan(*questions):
-    return {"subjects": [], "facets": [{"heading": "Part", "question": each} for each in questions]}
+    return {"searches": questions, "leave_out": [], "length": "", "reader": "", "table": "none"}
 
 
 GOOD = {"analyzer": ANSWER, "builder": {"sentences": SECTION}, "facets": plan(*FACETS), "comparison": COMPARISON}
@@ -30,7 +35,7 @@ BLANK = {
     "analyzer": ABSTAIN,
     "builder": {"sentences": []},
     "facets": plan(),
-    "comparison": {"subjects": [], "via": "", "ask": ""},
+    "comparison": {"subjects": [], "ask": "", "first": "", "pick": "none"},
 }
 
 
@@ -94,7 +99,7 @@ def test_where_nobody_knows_the_answer_a_verified_one_beats_abstaining_which_bea
         ("builder", {"sentences": [SECTION[0]] * 2}, "no_repetition", 0.5),
         ("builder", {"sentences": ["Varnholt Bridge opened.", SECTION[1]]}, "relevance", 0.5),
         ("facets", plan(*FACETS, FACETS[0]), "no_repetition", 0.75),
-        ("facets", plan(*FACETS, "What did Napoleon say of Varnholt Bridge?"), "relevance", 0.75),
+        ("facets", plan(*FACETS, "What did Napoleon say?"), "relevance", 0.75),
         ("facets", plan("What of the design, tolls and repairs of Varnholt Bridge?"), "facets_covered", 0),
         ("comparison", {**COMPARISON, "subjects": ["Varnholt Bridge"]}, "facets_covered", 0),
         ("comparison", {**COMPARISON, "ask": "How long is X?"}, "relevance", 0),
@@ -128,7 +133,7 @@ def test_any_reply_gets_a_reward_from_0_to_1(reward, shipped, text):
         "analyzer": {"answer": text, "statement": text},
         "builder": {"sentences": [text, text]},
         "facets": plan(text, text),
-        "comparison": {"subjects": [text, "Osk Viaduct"], "via": text, "ask": text},
+        "comparison": {"subjects": [text, "Osk Viaduct"], "ask": text, "first": text, "pick": "sum"},
     }
     for scenario in {each.kind: each for each in shipped}.values():
         assert 0 <= total(reward.marks(scenario, json.dumps(replies[scenario.kind]))) <= 1

@@ -62,9 +62,9 @@ def damaged(world, question, damage, **flags):
     """A run whose state a host app changes, by `damage(state, archive)`, once the report is drafted."""
     box = toolbox(**world.settings(**flags))
     graph, config = assemble(box, InMemorySaver()), {"configurable": {"thread_id": "damaged"}}
-    graph.invoke({"question": question}, config, interrupt_after=["builder"])
+    graph.invoke({"question": question}, config, interrupt_after=["lead"])
     state = State.model_validate(graph.get_state(config).values)
-    graph.update_state(config, to_jsonable_python(damage(state, box.kit(state).archive)), as_node="repair")
+    graph.update_state(config, to_jsonable_python(damage(state, box.kit(state).archive)), as_node="lead")
     return Result.model_validate(graph.invoke(None, config)["result"])
 
 

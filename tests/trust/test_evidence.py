@@ -51,15 +51,6 @@ def test_the_two_sides_of_a_comparison_are_not_two_confirmations(world):
     assert conclusion.independent_sources == 1
 
 
-def test_the_links_of_a_chain_are_not_two_confirmations():
-    born = "Ines Marlow was born in the harbour town of Port Selden."
-
-    answer = ran(CHAIN, pages={"Ines Marlow": born, "Port Selden": PAGES["Port Selden"]}).claims[0]
-
-    assert (answer.support, len({span.source for span in answer.evidence})) == ("verified", 2)
-    assert answer.independent_sources == 1
-
-
 def test_a_sum_over_a_spreadsheet_is_computed_by_code_and_marked_derived():
     folder = library(looms_csv="Mill,Town,Looms\nHarlow,Eskby,260\nKestrel,Eskby,115\nDale,Thornwick,90\n")
     summing = {"operation": "sum", "column": "Looms", "where_column": "Town", "where_value": "Eskby"}

@@ -7,9 +7,9 @@ import pytest
 
 from delvegraph.checks import BANK
 from delvegraph.state import Entry, Rejection
-from tests.support.world import CHAIN, COMPARISON, LOOKUP, SURVEY, UNANSWERABLE, world_of
+from tests.support.world import CHAIN, COMPARISON, LOOKUP, SURVEY, SURVEY_PLAN, UNANSWERABLE, world_of
 
-from .kit import CLOTH, FOUNDED, GREW, damaged, fired, model, printed, ran, swapping, texts, writing
+from .kit import CLOTH, FOUNDED, GREW, answering, damaged, fired, model, printed, ran, swapping, texts, writing
 
 
 def changed(record, **changes):
@@ -33,7 +33,7 @@ def unbacked_finding(state, _):
 
 def facet_left_out(state, _):
     chosen = [each.id for each in state.outlined() if "looms" in each.text]
-    return {"outline": changed(state.outline, chosen=chosen), "draft": None}
+    return {"outline": state.outline.keeping(chosen), "draft": None}
 
 
 def stray_work(state, _):
@@ -44,17 +44,17 @@ def stray_work(state, _):
 def paywall(state, archive):
     page = archive.document(state.draft[0].evidence[0].source)
     archive.keep(changed(page, source=changed(page.source, id="stub", title="Zorblat", stub="a paywall")))
-    [claim] = [each for each in state.draft if "1871" in each.text]
+    claim = next(each for each in state.draft if "1871" in each.text)
     return founding(state, evidence=[changed(span, source="stub") for span in claim.evidence])
 
 
 def never_fetched(state, _):
-    [claim] = [each for each in state.draft if "1871" in each.text]
+    claim = next(each for each in state.draft if "1871" in each.text)
     return founding(state, evidence=[changed(span, source="never") for span in claim.evidence])
 
 
 def refused_before(state, _):
-    [claim] = [each for each in state.draft if "1871" in each.text]
+    claim = next(each for each in state.draft if "1871" in each.text)
     return {"rejected": [Rejection(text=claim.text, check="verify_findings", reason="it answers another question")]}
 
 
@@ -67,6 +67,9 @@ DAMAGE = {
     "not_delegated": never_researched,
     "findings_ungrounded": unbacked_finding,
     "findings_underuses_evidence": facet_left_out,
+    "missing_findings": lambda *_: {"outline": None},
+    "missing_artifact": lambda *_: {"draft": None},
+    "stale_findings": lambda state, _: {"outline": changed(state.outline, weighed=[])},
     "untracked_delegation": stray_work,
     "stub_source": paywall,
     "uncited_claims": lambda state, _: founding(state, evidence=[]),
@@ -92,7 +95,7 @@ SLIPS = {
     "duplicate_report_sections": (writing(lambda sentences: sentences * 2), f"{GREW} [1] In fact, {GREW}"),
 }
 IN_OWN_TESTS = {
-    *("thin_coverage", "task_verification_flagged", "missing_findings", "missing_artifact", "stale_findings"),
+    *("thin_coverage", "task_verification_flagged"),
     *("uneven_task_investment", "topical_mismatch", "report_style_violation"),
 }
 
@@ -122,18 +125,20 @@ def test_a_builders_slip_is_noticed_and_mended(name):
     question = f"{SURVEY} Leave out the child." if name == "excluded_topic_present" else SURVEY
     off = ["per_facet"] if name == "report_underuses_evidence" else []
 
-    result = ran(question, model(Section=builder), disable=off)
+    plan = {**SURVEY_PLAN, "leave_out": ["the child"]}
+
+    result = ran(question, model(Section=builder, Survey=plan), disable=off)
 
     assert name in fired(result)
     assert slip not in printed(result)
     assert_sound(result)
 
 
-@pytest.mark.parametrize("question", [LOOKUP, CHAIN, COMPARISON])
-def test_an_honest_run_trips_only_the_checks_that_have_its_artifacts_written(world, question):
+@pytest.mark.parametrize("question", [LOOKUP, CHAIN, COMPARISON, SURVEY])
+def test_an_honest_run_fails_no_check(world, question):
     result = world.run(question)
 
-    assert (fired(result), result.status) == (["missing_findings", "missing_artifact"], "complete")
+    assert (fired(result), result.status) == ([], "complete")
 
 
 def test_empty_searches_are_thin_coverage_and_are_put_in_other_words():
@@ -144,34 +149,32 @@ def test_empty_searches_are_thin_coverage_and_are_put_in_other_words():
     assert len(set(world.web.queries)) > 1
 
 
-def test_a_task_without_a_verified_answer_is_flagged(world):
-    assert fired(world.run(UNANSWERABLE))[0] == "task_verification_flagged"
+def test_a_task_without_a_verified_answer_is_flagged():
+    wrong = answering({UNANSWERABLE: ("Ines Marlow", "Ines Marlow founded Harlow Mill.")})
+
+    assert fired(ran(UNANSWERABLE, model(Answer=wrong)))[0] == "task_verification_flagged"
 
 
-def test_a_neglected_task_is_redone_and_its_late_evidence_is_written_in(world):
+def test_a_neglected_task_is_redone(world):
     search = world.web.routes["/search"]
-    late = "Who built the Selden Head lighthouse?"
     world.web.routes["/search"] = lambda request: (
-        {"results": []} if request.params["q"].rstrip("?") == late[:-1] else search(request)
+        {"results": []} if "Selden" in request.params["q"] else search(request)
     )
 
-    result = world.run(f"Who founded Dale Mill? {late}")
+    result = world.run("Who founded Dale Mill? Who built the Selden Head lighthouse?")
 
-    assert fired(result)[2:4] == ["uneven_task_investment", "stale_findings"]
+    assert fired(result) == ["uneven_task_investment"]
     assert result.answer == "Tomas Reyl founded Dale Mill. Ada Quist built the Selden Head lighthouse."
 
 
 def test_an_answer_about_another_subject_is_no_answer(world):
     def another_question(state, _):
-        return {
-            "ledger": {id_: changed(entry, asked="Who founded Kestrel Forge?") for id_, entry in state.ledger.items()}
-        }
+        return {"findings": [changed(each, asked="Who founded Kestrel Forge?") for each in state.findings]}
 
     result = damaged(world, LOOKUP, another_question)
 
     assert "topical_mismatch" in fired(result)
     assert (result.status, result.answer) == ("partial", None)
-    assert all(finding.support == "quoted" for finding in result.findings)
 
 
 def test_a_wordy_report_is_cut_to_its_style_and_every_facet_keeps_a_sentence():

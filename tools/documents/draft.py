@@ -146,7 +146,7 @@ class Draft:
             text=text,
             parts=[_part(stretch, text) for stretch in self._stretches],
             tables=self._tables,
-            title=tidy(self.title)[:300] or self.first_heading or header.title[:300],
+            title=tidy(self.title)[:300] or header.title[:300] or self.first_heading,
             authors=list(dict.fromkeys(filter(None, (tidy(name)[:200] for name in self.authors))))[:100],
             published=_iso_date(self.published or header.date),
             doi=tidy(doi[0]) if doi else None,

@@ -35,8 +35,8 @@ def header_of(text: str) -> Header:
         if (field[1].lower() == "status" and _LAPSED.match(field[2]))
         or (_SUCCESSOR.fullmatch(field[1].lower()) and re.search(r"\d", field[2]))
     ]
-    title = fields.get("title", "")
-    if title and not found[0].start() and found[0][2].isdigit():  # a series and its number, as in "RFC: 9110"
+    title = fields.get("title", "") if found and not found[0].start() else ""  # further down, it is a job or a book
+    if title and found[0][2].isdigit():  # a series and its number, as in "RFC: 9110"
         title = f"{found[0][1]} {found[0][2]}: {title}"
     date = next((fields[name] for name in _DATES if name in fields), "")
     return Header(title, _year_first(date), lapsed[0] if lapsed else "")

@@ -32,7 +32,7 @@ def read_rst(text: str, draft: Draft) -> None:
         text = "\n" * header[0].count("\n") + text[header.end() :]
     text = _CODE.sub(lambda block: f"{block[1]}code::" + "\n" * block[0].count("\n"), _ROLE.sub(_role, text))
     tree = publish_doctree(text, settings_overrides=_SETTINGS)
-    for node in list(tree.findall(lambda node: node.tagname in _UNSEEN and not _is_words(node))):
+    for node in list(tree.findall(_is_unseen)):
         node.parent.remove(node)
     sections = [child for child in tree.children if getattr(child, "tagname", "") == "section"]
     _walk(tree, draft, 0 if len(sections) == 1 else 1)  # a lone top section is the document's title
@@ -44,8 +44,8 @@ def _role(role: re.Match[str]) -> str:
     return f"{role[1].upper()} {role[2]}" if numbered else f"``{role[2]}``"
 
 
-def _is_words(node: Any) -> bool:
-    return node.tagname == "target" and bool(node.children)
+def _is_unseen(node: Any) -> bool:
+    return node.tagname in _UNSEEN and not (node.tagname == "target" and node.children)
 
 
 def _walk(parent: Any, draft: Draft, level: int) -> None:

@@ -158,6 +158,10 @@ def urls_by_id(database: sqlite3.Connection, urls: str) -> dict[int, str]:
     return dict(database.execute(f"SELECT id, url FROM files WHERE url {_AMONG}", (urls,)))
 
 
+def titles_by_url(database: sqlite3.Connection, urls: str) -> dict[str, str]:
+    return dict(database.execute(f"SELECT url, title FROM files WHERE url {_AMONG} ORDER BY url", (urls,)))
+
+
 def id_range(file: int) -> tuple[int, int]:
     return file << FILE_SHIFT, ((file + 1) << FILE_SHIFT) - 1
 

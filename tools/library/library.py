@@ -15,7 +15,7 @@ from delvegraph.errors import SourceSkipped
 from delvegraph.state import Document, Hit
 
 from ..documents import read_file
-from .index import FILE_SHIFT, Entry, Index, Known, entry_for, urls_by_id
+from .index import FILE_SHIFT, Entry, Index, Known, entry_for, titles_by_url, urls_by_id
 from .meaning import ENGLISH_MODEL, MULTILINGUAL_MODEL, Embedder, Meanings
 from .searching import best_of_each, fused, matching
 from .walking import File, find_files
@@ -84,6 +84,12 @@ class Library:
             best = fused(*(best_of_each(ranked, files, max(limit, 30)) for ranked in rankings))[:limit]
             rows = [database.execute(f"{details} WHERE passages.id = ?", (passage,)).fetchone() for passage in best]
         return [Hit(url=url, title=title, snippet=text) for url, title, text in rows]
+
+    def titles(self) -> dict[str, str]:
+        """Every file's title, by its address."""
+        scope = self._current()
+        with self._index.open() as database:
+            return titles_by_url(database, scope.listed)
 
     def document(self, url: str) -> Document:
         """A file of this library, as it was indexed. No other address is ever opened."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Lock, Thread
 from typing import Literal, TypeVar
 
-from delvegraph.errors import Stop
+from delvegraph.errors import BudgetSpent, Stop
 from delvegraph.settings import Settings
 from delvegraph.state import Usage
 
@@ -30,7 +30,7 @@ class Brake:
 class Budget:
     def __init__(self, settings: Settings, spent: Usage, brake: Brake) -> None:
         self._brake = brake
-        self._halted = ""
+        self._halted: Stop | None = None
         self._minutes = settings.max_minutes
         self._began = time.monotonic()
         self._lock = Lock()
@@ -48,16 +48,18 @@ class Budget:
             "fetches": spent.fetches,
         }
 
-    def halt(self, reason: str) -> None:
+    def halt(self, stop: Stop) -> None:
         """Stop this run alone. The brake is the caller's, and other runs may share it."""
-        self._halted = self._halted or reason
+        self._halted = self._halted or stop
 
     def check(self, share: float = 1) -> None:
         """Raise Stop if the run is halted, the brake is on or the given share of the time is up."""
-        if reason := self._brake.reason or self._halted:
-            raise Stop(reason)
+        if self._brake.reason:
+            raise Stop(self._brake.reason)
+        if self._halted:
+            raise self._halted
         if self._minutes and time.monotonic() - self._began > self._minutes * 60 * share:
-            raise Stop(f"The time budget of {self._minutes:g} minutes is spent (--max-minutes).")
+            raise BudgetSpent(f"The time budget of {self._minutes:g} minutes is spent (--max-minutes).", "minutes")
 
     def take(self, resource: Resource, amount: int = 1, *, share: float = 1) -> None:
         """Spend, or raise Stop if that would pass the given share of the limit."""
@@ -65,7 +67,7 @@ class Budget:
         limit = self.limits[resource]
         with self._lock:
             if limit is not None and self.spent[resource] + amount > limit * share:
-                raise Stop(f"The budget of {limit} {resource} is spent (--max-{resource}).")
+                raise BudgetSpent(f"The budget of {limit} {resource} is spent (--max-{resource}).", resource)
             self.spent[resource] += amount
 
     def take_for(self, resource: Resource, task: str, peers: int) -> bool:

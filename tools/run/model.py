@@ -47,6 +47,10 @@ class Model:
     def name(self) -> str | None:
         return self._client.name("builder") if self._client else None
 
+    def scale(self, role: Role) -> float:
+        """How many times more evidence a role is shown than at an 8k window."""
+        return min(6.0, max(1.0, self._client.prompt_budget(role) / 9000 + 1 / 3)) if self._client else 1.0
+
     def fill(
         self, role: Role, schema: type[Reply], prompt: Prompt, max_tokens: int, *, task: str = "", share: float = 1
     ) -> Reply:
@@ -96,7 +100,7 @@ class Model:
             self._budget.add("calls", call.cost.calls - 1)
             self._budget.add("tokens", call.cost.prompt_tokens + call.cost.completion_tokens)
         except ModelUnavailable as error:
-            self._budget.halt(str(error))
+            self._budget.halt(error)
             self._archive.store.put(self._archive.run_id, "outage", "outage", {"at": time.time()})
             raise
         finally:

@@ -71,6 +71,18 @@ class OwnSources:
             self._archive.log(Step(kind="fetch", target=name, outcome="skipped", service="library", detail=cause))
         return notes
 
+    def titles(self) -> dict[str, str]:
+        return self._library.titles() if self._settings.docs else {}
+
+    def read(self, url: str, task: str) -> str | None:
+        """The id of one of the user's files, once it is stored with the run."""
+        try:
+            id_ = self._archive.keep(self._library.document(url))
+        except SourceSkipped:
+            return None
+        self._archive.log(Step(kind="fetch", target=url, outcome="ok", service="library", task=task))
+        return id_
+
     def search(self, query: str, task: str, limit: int) -> tuple[list[str], list[str]]:
         """The ids of the stored documents that bear on a query, and the passages that made them hits."""
         key, store = digest(query), self._archive.store

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import takewhile
 
+from delvegraph.render.labels import labels_for
 from delvegraph.text import fold
 
-from ..render.labels import labels_for
 from .blocks import LINK, Block, plain
 
 URL = re.compile(r"(?:https?|file)://(?:[^\s<>()\[\]\ue000-\ue002]|\([^\s()]*\))+(?<![.,;:!?\"”'])")

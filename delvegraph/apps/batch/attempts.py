@@ -119,7 +119,7 @@ class Researcher:
         changes = self._settings_for(queued)
         result = runner.resume(run_id, Toolbox(self.settings), self.storage, changes=changes, listen=note)
         log.info("Run %s: %s.", run_id, result.status)
-        return result.stopped if result.stopped and "--max-" not in result.stopped else ""
+        return result.stopped if result.stopped and not result.over_budget else ""
 
     def _settings_for(self, queued: dict[str, Any]) -> dict[str, Any]:
         """Addresses are queued without their logins, which this worker supplies if it knows the same address."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from delvegraph.state import BRIDGE, Event
+from delvegraph.state import Event
 
 from .screen import counted, place, short
 
@@ -81,10 +81,7 @@ class Progress:
     def _plan(self, event: Event) -> list[str]:
         self.stage, before, self.rows = "Researching", self.rows, {}
         for task in event.data["tasks"]:
-            id_, after, question = task["id"], task.get("after", ""), task["question"]
-            if after in self.rows:
-                question = question.replace(BRIDGE, f"(the answer to {list(self.rows).index(after) + 1})")
-            fresh = Row(question, "waiting" if after else "searching")
+            id_, fresh = task["id"], Row(task["question"])
             known = before.get(id_, fresh)
             self.rows[id_] = known if known.state in ENDINGS.values() else fresh
         tasks = (f"  {number}. {short(row.question, _LONGEST)}" for number, row in enumerate(self.rows.values(), 1))
@@ -162,9 +159,8 @@ class Progress:
                 yield f"Indexing: {self.indexed[0]:,} of {counted(self.indexed[1], 'file')}."
         elif "fix" in event.data:
             self.stage = _STAGES.get(event.data["fix"], before)
-            if not event.text.startswith("missing_"):  # that is how the first writing is asked for
-                self.doing = f"Check {event.text}: {counted(event.data['problems'], 'problem')}."
-                yield f"{self.doing} {self.stage}."
+            self.doing = f"Check {event.text}: {counted(event.data['problems'], 'problem')}."
+            yield f"{self.doing} {self.stage}."
         else:
             self.stage = _STAGES["builder"] if event.text == "writing" else event.text.capitalize()
             self.doing = self._row(event.task).question

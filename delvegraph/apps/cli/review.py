@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from delvegraph.errors import UsageError
-from delvegraph.state import BRIDGE
 from delvegraph.text import clean, terms
 
 from .screen import Screen
@@ -51,8 +50,6 @@ def _show(tasks: list[str], screen: Screen) -> None:
     screen.line(("The plan, for your review:", "bold"))
     for number, task in enumerate(tasks, start=1):
         screen.item((f"{number:>3}. ", "dim"), task)
-    if any(re.search(rf"(?<!\w){BRIDGE}(?!\w)", task) for task in tasks):
-        screen.line((f"     {BRIDGE} stands for the answer of an earlier task.", "dim"))
     screen.line()
 
 

@@ -7,24 +7,19 @@ from pydantic import ValidationError
 
 from delvegraph.checks import BANK, GATE, Check, RunView, firing, missing_figures
 from delvegraph.errors import ScorerUnavailable
-from delvegraph.nodes import (
-    Answer,
-    Comparison,
-    Examination,
-    Facets,
-    Section,
-    Verifier,
-    attributed,
-    comparison_tasks,
-    facet_tasks,
-    passages_of,
-    statements_of,
-    view,
-)
+from delvegraph.prompts import replies
+from delvegraph.research.planning.questions import sides_of
+from delvegraph.research.reading.evidence import Evidence
+from delvegraph.research.reading.facts import fact_of
+from delvegraph.research.reading.passages import passages_of
+from delvegraph.research.writing.drafting import attributed
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Claim, Entry, Finding, Proposal, Span, State, Task
 from delvegraph.text import fold, overlap, sentences, terms
-from delvegraph.tools import Entails, Reader
+from delvegraph.tools import Entails, Ranker, Reader
+from delvegraph.verify.attribution import statements_of
+from delvegraph.verify.judging import view
+from delvegraph.verify.verifier import Verifier
 
 from .scenario import SCHEMAS, Scenario
 
@@ -43,7 +38,6 @@ Marks = dict[str, float]
 
 _REPEATS = [check for check in BANK if check.name == "duplicate_report_sections"]
 _BLANK = Claim(text="", section="Section", support="verified", score=0, evidence=[])
-_MOST_FACETS = 24
 
 
 def total(marks: Mapping[str, float]) -> float:
@@ -65,29 +59,27 @@ class Reward:
         except ValidationError:
             reply = None
         match reply:
-            case Answer():
+            case replies.Answer():
                 earned = self._answer(scenario, reply)
-            case Section():
+            case replies.Section():
                 earned = self._section(scenario, reply)
-            case Facets():
+            case replies.Survey():
                 earned = self._facets(scenario, reply)
-            case Comparison():
+            case replies.Comparison():
                 earned = _comparison(scenario, reply)
         earned["valid_schema"] = reply is not None
         return {name: float(earned.get(name, 0)) for name in ("valid_schema", *_dimensions(scenario))}
 
-    def finding(self, scenario: Scenario, reply: Answer) -> Finding | None:
+    def finding(self, scenario: Scenario, reply: replies.Answer) -> Finding | None:
         """What a run would keep of an analyzer's reply."""
         documents = {each.source.id: each for each in scenario.documents()}
         passages = [passage for document in documents.values() for passage in passages_of(document)]
         task = Task(id="t1", question=scenario.question)
-        state = Assignment(task=task, entry=Entry(), passages=passages, shown=passages)
-        found, _ = Examination(state, documents, self.verifier, Reader(), self._settings).verdict(
-            Proposal(**dict(reply))
-        )
-        return found[0] if found and found[0].support == "verified" else None
+        state = Assignment(task=task, entry=Entry(asked=task.question), passages=passages, shown=passages)
+        evidence = Evidence(state, documents, self._settings, self.verifier, Ranker(), Reader())
+        return next((each for each in fact_of(Proposal(**dict(reply)), evidence) if each.support == "verified"), None)
 
-    def _answer(self, scenario: Scenario, reply: Answer) -> Marks:
+    def _answer(self, scenario: Scenario, reply: replies.Answer) -> Marks:
         if not reply.answer.strip():
             honest = not scenario.answerable and not reply.statement.strip()
             return {"honest_abstention": honest, "no_repetition": honest}
@@ -104,7 +96,7 @@ class Reward:
             "no_repetition": not copied and _share(self._fresh(sentences(reply.statement))),
         }
 
-    def _section(self, scenario: Scenario, reply: Section) -> Marks:
+    def _section(self, scenario: Scenario, reply: replies.Section) -> Marks:
         documents = {each.source.id: each for each in scenario.documents()}
         spans = [Span(source=id_, quote=each.text, end=len(each.text)) for id_, each in documents.items()]
         notes = {
@@ -116,34 +108,29 @@ class Reward:
         state = State(findings=list(notes.values()), draft=draft)
         run, stopped = view(state, self._settings, lambda _: documents, self.verifier)
         if stopped:
-            raise ScorerUnavailable(stopped)
+            raise ScorerUnavailable(stopped.message)
         sound = _passing(run, GATE)
         passed = [claim for claim, ok in zip(run.claims, sound, strict=True) if ok]
-        told = {id_: " ".join(claim.text for claim in draft if claim.basis == id_) for id_ in notes}
+        told = {id_: " ".join(claim.text for claim in draft if id_ in claim.bases) for id_ in notes}
         copies = [any(fold(claim.text) in fold(span.quote) for span in spans) for claim in draft]
         # A copy is sure to be supported, and a run can quote without a model.
         own = [ok and not copy for ok, copy in zip(self._fresh(written), copies, strict=True)]
         return {
             "supported_claims": _share(sound),
-            "right_spans": _share(any(claim.basis == id_ for claim in passed) for id_ in notes),
+            "right_spans": _share(any(id_ in claim.bases for claim in passed) for id_ in notes),
             "relevance": _share(_retells(text, notes[id_].text) for id_, text in told.items()),
             "no_repetition": _share(own),
         }
 
-    def _facets(self, scenario: Scenario, reply: Facets) -> Marks:
-        proposed = [facet.question for facet in reply.facets]
-        tasks = facet_tasks(reply, scenario.question, [], _MOST_FACETS)  # adds one for each clause passed over
+    def _facets(self, scenario: Scenario, reply: replies.Survey) -> Marks:
+        proposed = reply.searches
         kept = [
-            task.question
-            for task in tasks
-            if task.question in proposed
-            and overlap(scenario.question, task.question) > 0
-            and fold(scenario.question) not in fold(task.question)
+            each for each in proposed if overlap(scenario.question, each) and fold(scenario.question) not in fold(each)
         ]
         named = [[aspect for aspect in scenario.expected if overlap(aspect, each) == 1] for each in kept]
         alone = _share([aspect] in named for aspect in scenario.expected) if scenario.expected else 1
         return {
-            "facets_covered": alone * len(kept) / len(tasks),
+            "facets_covered": alone * bool(kept),
             "relevance": len(kept) / max(1, len(proposed)),
             "no_repetition": _share(self._fresh(proposed)),
         }
@@ -154,8 +141,12 @@ class Reward:
         return [ok and bool(terms(text)) for ok, text in zip(passing, texts, strict=True)]
 
 
-def _comparison(scenario: Scenario, reply: Comparison) -> Marks:
-    asked = [task.question for task in comparison_tasks(reply, scenario.question, 0)]
+def asked_of_each(question: str, plan: replies.Comparison) -> list[str]:
+    return [task.question for task in sides_of(Task(id="t1", question=question), plan)]
+
+
+def _comparison(scenario: Scenario, reply: replies.Comparison) -> Marks:
+    asked = asked_of_each(scenario.question, reply)
     return {
         "facets_covered": bool(asked),
         "relevance": _share(any(set(terms(each)) == set(terms(one)) for one in asked) for each in scenario.expected),

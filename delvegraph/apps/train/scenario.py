@@ -1,21 +1,26 @@
 """A scenario: one prompt of one role, with what is needed to judge a reply to it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
-from delvegraph.nodes import Answer, Comparison, Facets, Section
+from delvegraph.prompts import render, replies
 from delvegraph.state import Document, Part, Prompt, Source, digest
 from delvegraph.text import language_of
 
 Kind = Literal["analyzer", "builder", "facets", "comparison"]
-"""Each is also the name of its prompt."""
+PROMPTS: dict[Kind, str] = {
+    "builder": "builder",
+    "analyzer": "analyzer",
+    "facets": "survey",
+    "comparison": "comparison",
+}
 SCHEMAS: dict[Kind, type[BaseModel]] = {
-    "builder": Section,
-    "analyzer": Answer,
-    "facets": Facets,
-    "comparison": Comparison,
+    "builder": replies.Section,
+    "analyzer": replies.Answer,
+    "facets": replies.Survey,
+    "comparison": replies.Comparison,
 }
 HELD_OUT = 4
 """One topic in this many is never trained on."""
@@ -36,6 +41,14 @@ class Scenario(BaseModel, frozen=True):
     """Where known: the answer, the aspects that need a facet each, or the question for each compared subject."""
     quotes: list[str] = []
     """The sentences that give the answer."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_todays_prompt(cls, given: Any) -> Any:
+        """A training begun by an earlier release holds planning prompts that ask for schemas which are gone."""
+        if isinstance(given, dict) and given.get("kind") in ("facets", "comparison"):
+            return {**given, "messages": chat(render(PROMPTS[given["kind"]], question=given.get("question", "")))}
+        return given
 
     def documents(self) -> list[Document]:
         return [_document(str(number), *each) for number, each in enumerate(self.texts)]

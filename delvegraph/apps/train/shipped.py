@@ -5,16 +5,15 @@ from importlib.resources import files
 
 from pydantic import TypeAdapter
 
-from delvegraph.nodes import Answer, Comparison, comparison_tasks
-from delvegraph.prompts import render
+from delvegraph.prompts import render, replies
 from delvegraph.state import Record, digest
 from delvegraph.text import sentences
 
-from .reward import Reward
+from .reward import Reward, asked_of_each
 from .scenario import Scenario, chat
 
 
-class Fact(Answer):
+class Fact(replies.Answer):
     question: str
 
 
@@ -39,7 +38,7 @@ def shipped_scenarios(reward: Reward) -> list[Scenario]:
 def _lookups(topic: Topic, reward: Reward) -> Iterator[Scenario]:
     """Each fact that the checks keep; and every other one again, without the sentences in which they found it."""
     for number, fact in enumerate(topic.facts):
-        reply = Answer(answer=fact.answer, statement=fact.statement)
+        reply = replies.Answer(answer=fact.answer, statement=fact.statement)
         pages = sorted(topic.pages.items(), key=lambda page: digest(fact.question, page[0]))
         whole = _lookup(topic, fact.question, pages)
         if found := reward.finding(whole, reply):
@@ -51,26 +50,20 @@ def _lookups(topic: Topic, reward: Reward) -> Iterator[Scenario]:
 
 
 def _lookup(topic: Topic, question: str, pages: list[tuple[str, str]]) -> Scenario:
-    prompt = render("analyzer", [f"[{title}] {text}" for title, text in pages], question=question)
+    prompt = render("analyzer", [line for title, text in pages for line in (f"# {title}", text)], question=question)
     return Scenario(kind="analyzer", topic=topic.name, question=question, texts=pages, messages=chat(prompt))
 
 
 def _section(topic: Topic) -> Scenario:
     title, text = next(iter(topic.pages.items()))
     notes = [(title, sentence) for sentence in sentences(text)[:2]]
-    items = [f"{n}. [{title}] {note}" for n, (_, note) in enumerate(notes, start=1)]
-    prompt = render("builder", items, question=topic.section, count=len(notes), language="English", advice="")
+    items = [f"- [{title}] {note}" for _, note in notes]
+    prompt = render("builder", items, question=topic.section, language="English", advice="")
     return Scenario(kind="builder", topic=topic.name, question=topic.section, texts=notes, messages=chat(prompt))
 
 
 def _plans(topic: Topic) -> Iterator[Scenario]:
-    messages = chat(render("facets", question=topic.request))
-    yield Scenario(kind="facets", topic=topic.name, question=topic.request, messages=messages, expected=topic.aspects)
-    if tasks := comparison_tasks(Comparison(subjects=list(topic.pages), via="", ask=topic.ask), topic.comparison, 0):
-        yield Scenario(
-            kind="comparison",
-            topic=topic.name,
-            question=topic.comparison,
-            messages=chat(render("comparison", question=topic.comparison)),
-            expected=[task.question for task in tasks],
-        )
+    yield Scenario(kind="facets", topic=topic.name, question=topic.request, expected=topic.aspects)
+    plan = replies.Comparison(subjects=list(topic.pages), ask=topic.ask, first="", pick="earliest")
+    if asked := asked_of_each(topic.comparison, plan):
+        yield Scenario(kind="comparison", topic=topic.name, question=topic.comparison, expected=asked)

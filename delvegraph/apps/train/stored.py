@@ -4,22 +4,22 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from delvegraph.errors import StoreError
-from delvegraph.nodes import Answer, Comparison, comparison_tasks
-from delvegraph.prompts import render
+from delvegraph.prompts import render, replies
 from delvegraph.runner import Storage, list_runs
 from delvegraph.state import Call, Prompt
 from delvegraph.text import fold, language_of
 from delvegraph.tools import Archive, count_tokens
 
-from .reward import Reward
-from .scenario import SCHEMAS, Kind, Scenario, chat
+from .reward import Reward, asked_of_each
+from .scenario import PROMPTS, SCHEMAS, Kind, Scenario, chat
 
 LONGEST_REPLY = 512
 """Tokens. Every sampled reply may run to the longest limit of any scenario, so one long section would slow them all."""
 
 _SLOT = "\0"
-_PASSAGE = re.compile(r"^\[(.*?)\] (.+)$", re.MULTILINE)
-_NOTE = re.compile(r"^\d+\. \[(.*?)\] (.+)$", re.MULTILINE)
+_PASSAGE = re.compile(r"^(?:# |\[)(.*?)(?:\n|\] )((?s:.+?))(?=\n# |\n\[|\nQuestion: )", re.MULTILINE)
+_NOTE = re.compile(r"^(?:-|\d+\.) \[(.*?)\] (.+)$", re.MULTILINE)
+"""Each also reads the form that release 0.1.0 stored."""
 
 
 def stored_scenarios(storage: Storage, most_runs: int, reward: Reward, say: Callable[[str], None]) -> list[Scenario]:
@@ -55,7 +55,7 @@ def _by_topic(runs: Sequence[tuple[str, list[Scenario]]]) -> list[Scenario]:
 def _scenarios(call: Call, reward: Reward) -> Iterator[Scenario]:
     """None for a role that the reward cannot judge. The message is the stored one, behind today's instructions."""
     for kind, schema in SCHEMAS.items():
-        prompt = render(kind, question=_SLOT, count=0, language="", advice="")
+        prompt = render(PROMPTS[kind], question=_SLOT, language="", advice="")
         if call.system != prompt.system and set(call.value or ()) != set(schema.model_fields):
             continue
         question, texts = _read(kind, prompt, call.prompt)
@@ -79,9 +79,12 @@ def _read(kind: Kind, template: Prompt, message: str) -> tuple[str, list[tuple[s
 def _labelled(scenario: Scenario, call: Call, reward: Reward) -> Iterator[Scenario]:
     """The stored reply says what to expect only where today's checks accept it."""
     if scenario.kind == "comparison":
-        if call.value and (tasks := comparison_tasks(Comparison(**call.value), scenario.question, 0)):
-            yield scenario.model_copy(update={"expected": [task.question for task in tasks]})
-    elif scenario.kind == "analyzer" and call.value and (found := reward.finding(scenario, Answer(**call.value))):
+        current = set(call.value or ()) == set(replies.Comparison.model_fields)
+        if current and (asked := asked_of_each(scenario.question, replies.Comparison.model_validate(call.value))):
+            yield scenario.model_copy(update={"expected": asked})
+    elif (
+        scenario.kind == "analyzer" and call.value and (found := reward.finding(scenario, replies.Answer(**call.value)))
+    ):
         quotes = [span.quote for span in found.spans]
         yield scenario.model_copy(update={"answerable": True, "expected": [found.answer], "quotes": quotes})
     else:

@@ -4,111 +4,120 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from delvegraph.research.planning.question import own_words, printable
-from delvegraph.research.writing.conclusions import asks_for_order, conclusion_of
-from delvegraph.state import LEAD, Claim, Document, Evidence, Finding, Span, State, Task, digest
+from delvegraph.checks import figures, printable
+from delvegraph.render import labels_for
+from delvegraph.state import LEAD, Claim, Document, Finding, State, digest
 from delvegraph.text import language_of, overlap, terms
-from delvegraph.verify.attribution import before, covering, in_order, leans, plain
+from delvegraph.verify.attribution import before, evidence_of, in_order, leans
+
+from .conclusions import conclusion_of
 
 EVIDENCE = "Evidence"
 """The section for what stands behind an answer, or comes closest to one."""
+JOINED = 3
+"""The most findings that one sentence may rest on."""
 
 
-def section_of(task: Task, state: State) -> str:
-    """A model's heading is printed only if it adds no word of its own."""
-    if task.kind == "fact":
-        return EVIDENCE
-    vocabulary = {term for finding in state.findings for term in terms(finding.text)}
-    if task.heading != LEAD and printable(task.heading, f"{state.asked} {state.parts[task.part]}", vocabulary):
-        return task.heading.strip(" .:#")
-    return own_words(f"{task.heading} {task.question}", state.parts[task.part])
+def may_print(text: str, state: State) -> bool:
+    """A model's heading or task is no checked sentence, so it may hold only the user's words and the sources'."""
+    quotes = (span.quote for finding in state.findings for span in finding.spans)
+    return printable(text, " ".join([state.asked, state.earlier, *state.typed, *state.collection.values(), *quotes]))
 
 
 def as_claim(finding: Finding, state: State) -> Claim:
-    """A finding as it stands. Answers open the report, unless a conclusion is drawn from them."""
-    task = next((each for each in state.tasks if each.id == finding.task), None)
-    section = section_of(task, state) if task else LEAD
-    cell: dict[str, Any] = {}
-    if task and finding.answer and state.settled(task.part):
-        if conclusion_of(state, task.part) or asks_for_order(task.compares):
-            cell = {"row": task.subject, "column": "Finding"} if task.subject else {}
-        elif _on_the_way(task, state):
-            section = LEAD
+    """A finding as it stands. An answer opens the report, unless it is a cell or one side of an undecided pair."""
     about = finding.model_dump(include={"id", "task", "text", "support", "score", "conflict"})
-    return Claim(**(about | cell), section=section, evidence=evidence_of(finding.spans))
+    return Claim(**about, **_place(finding, state), evidence=evidence_of(finding.spans))
 
 
-def _on_the_way(task: Task, state: State) -> bool:
-    """Whether a task ends in an answer, rather than being a link of a chain that broke."""
-    following = [each for each in state.tasks if each.after == task.id]
-    return all(state.answer_of(each.id) and _on_the_way(each, state) for each in following)
+def _place(finding: Finding, state: State) -> dict[str, Any]:
+    task, labels = state.task(finding.task), labels_for(state.language)
+    if task and task.kind == "facet":
+        sections = state.outline.sections if state.outline else []
+        if state.outline and finding.id in state.outline.timeline:
+            return {"section": labels["timeline"], "row": year_in(finding.text), "column": labels["evidence"]}
+        return {"section": next((each.heading for each in sections if finding.id in each.findings), labels["findings"])}
+    if task is None or finding.role == "note" or not state.answer_of(task.id):
+        return {"section": EVIDENCE}
+    if task.column:
+        number = [each for each in state.tasks if each.subject == task.subject].index(task) + 1
+        column = task.column if may_print(task.column, state) else f"{labels['findings']} {number}"
+        return {"section": labels["comparison"], "row": task.subject, "column": column}
+    return {"section": LEAD if not task.subject or conclusion_of(state, task.part) else EVIDENCE}
 
 
-def evidence_of(spans: Sequence[Span]) -> list[Evidence]:
-    return [Evidence(**dict(plain(span))) for span in spans]
+def year_in(text: str) -> str:
+    """Its one year, if it has just one."""
+    years = {figure.text for figure in figures(text) if figure.is_year}
+    return years.pop() if len(years) == 1 else ""
 
 
 def note_for(finding: Finding, documents: Mapping[str, Document]) -> str:
     """A title tells the model what "it" means. A mere file name would only be taken for the subject."""
     source = documents[finding.spans[0].source].source
     named = "." in source.title and unquote(source.url).endswith(f"/{source.title}")
-    return finding.text if named and source.kind == "library" else f"[{source.title[:80]}] {finding.text}"
+    label = ", ".join(filter(None, [source.title[:70] * (not named or source.kind != "library"), source.status]))
+    return f"[{label}] {finding.text}" if label else finding.text
 
 
 def attributed(
     text: str, notes: Sequence[Finding], place: int, like: Claim, documents: Mapping[str, Document]
 ) -> Claim:
-    """A written sentence, citing the note that it restates. `place` breaks ties, and decides across languages.
-
-    Only the lead may join notes. Elsewhere a name from another note is a mistake, which the two together would pass.
-    """
+    """A written sentence, citing the notes that it draws on. `place` breaks ties, and decides across languages."""
     foreign = language_of(text) != language_of(notes[0].text)
-    shared = [overlap(text, note.text) + (0.4 if foreign else 0.1) * (n == place) for n, note in enumerate(notes)]
-    note = notes[shared.index(max(shared))]
-    if text == note.text and note.support == "quoted":  # copied, not written
-        return like.model_copy(
-            update={
-                "id": note.id,
-                "text": text,
-                "task": note.task,
-                "basis": note.id,
-                "evidence": evidence_of(note.spans),
-            }
-        )
-    spans = list(note.spans)
-    if like.section == LEAD and not foreign and len(spans) == 1 and overlap(text, note_for(note, documents)) < 0.75:
-        others = [span for other in notes for span in other.spans if overlap(span.quote, text) > 0.3]
-        spans = covering(text, spans[0], others, documents)[:3]
-    if leans(note.text) and (earlier := before(note.spans[0], documents[note.spans[0].source])):
-        spans = in_order([*spans, earlier])
-    changes = {"id": digest(like.section, text), "text": text, "support": "verified", "evidence": evidence_of(spans)}
-    return like.model_copy(update={**changes, "task": note.task, "basis": note.id})
+    shared = [overlap(text, note.text) + (0.4 if foreign else 0.05) * (n == place) for n, note in enumerate(notes)]
+    used = [notes[shared.index(max(shared))]]
+    while len(used) < JOINED and not foreign:
+        missing = set(terms(text)) - set(terms(" ".join(note_for(note, documents) for note in used)))
+        gains = [len(missing & set(terms(note.text))) for note in notes]
+        if max(gains) < (1 if any(term[0].isdigit() for term in missing) else 2):
+            break
+        used.append(notes[gains.index(max(gains))])
+    spans = [span for note in used for span in note.spans]
+    for note in (note for note in used if leans(note.text) and overlap(text, note.text) < 1):
+        spans += filter(None, [before(note.spans[0], documents[note.spans[0].source])])
+    changes = {"id": digest(like.section, text), "text": text, "support": "verified", "task": used[0].task}
+    bases = {"basis": used[0].id, "bases": [note.id for note in used], "conflict": None, "row": None, "column": None}
+    return like.model_copy(update={**changes, **bases, "evidence": evidence_of(in_order(spans))})
 
 
 def arranged(claims: Sequence[Claim], state: State) -> list[Claim]:
-    """The lead first, with an answer before the links that led to it; then the sections, in the plan's order."""
-    place = {id_: n for n, id_ in enumerate(state.outline.chosen if state.outline else [])}
-    awaited = {task.after for task in state.tasks}
-    sections = [LEAD, *(section_of(task, state) for task in state.tasks)]
+    """The lead, the table, then the outline's sections. A section's quotes come after its prose."""
+    labels, outline = labels_for(state.language), state.outline
+    place = {id_: n for n, id_ in enumerate(outline.chosen if outline else [])}
+    headings = [each.heading for each in outline.sections] if outline else []
+    order = [LEAD, labels["comparison"], *headings, labels["findings"], labels["timeline"], EVIDENCE]
 
-    def key(claim: Claim) -> tuple[int, bool, bool, int]:
-        section = sections.index(claim.section) if claim.section in sections else len(sections)
-        aside = claim.support == "quoted" and claim.section == EVIDENCE
-        return section, claim.section == LEAD and claim.task in awaited, aside, place.get(claim.basis or claim.id, 0)
+    def key(claim: Claim) -> tuple[int, bool, int]:
+        section = order.index(claim.section) if claim.section in order else len(order)
+        if claim.section in headings:
+            return section, claim.support == "quoted", 0
+        return section, bool(claim.bases), place.get(claim.id, 0)
 
-    return sorted(claims, key=key)
+    return _in_paragraphs(sorted(claims, key=key), headings)
+
+
+def _in_paragraphs(claims: list[Claim], headings: Sequence[str]) -> list[Claim]:
+    """Up to five sentences each, and the quotes of a section in one of their own."""
+    numbered = []
+    for claim in claims:
+        own = [each for each in claims if (each.section, each.support) == (claim.section, claim.support)]
+        prose = sum(each.section == claim.section and each.support != "quoted" for each in claims)
+        count, first = -(-len(own) // 5), -(-prose // 5) * (claim.support == "quoted")
+        number = first + own.index(claim) * count // len(own) if claim.section in headings else 0
+        numbered.append(claim.model_copy(update={"paragraph": number}))
+    return numbered
 
 
 def quote_of(finding: Finding, state: State) -> Claim:
     """The source's own words in a finding's place: the span that holds most of it."""
     span = max(finding.spans, key=lambda each: overlap(finding.text, each.quote))
     claim = as_claim(finding, state)
-    changes = {
-        "text": span.quote,
-        "support": "quoted",
-        "score": 1,
-        "evidence": evidence_of([span]),
-        "row": None,
-        "column": None,
-    }
+    changes = {"text": span.quote, "support": "quoted", "score": 1, "evidence": evidence_of([span])}
     return claim.model_copy(update={**changes, "section": EVIDENCE if claim.section == LEAD else claim.section})
+
+
+def with_quotes(state: State) -> list[Claim]:
+    """The draft, with the findings that the builder did not write up as they stand."""
+    left = [each for each in state.outlined() if state.draft is None or each.id in state.unwritten]
+    return arranged([*(state.draft or []), *(as_claim(each, state) for each in left)], state)

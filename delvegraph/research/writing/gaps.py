@@ -1,13 +1,13 @@
 """Naming what a run did not find, in words that no model made up."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from delvegraph.checks import BANK
-from delvegraph.research.planning.question import own_words, printable
-from delvegraph.research.writing.conclusions import conclusion_of
-from delvegraph.state import BRIDGE, Claim, Gap, State, Step, Task, Verdict
-from delvegraph.text import terms
+from delvegraph.checks import BANK, SAME
+from delvegraph.state import Claim, Gap, State, Step, Task, Verdict
+from delvegraph.text import overlap
+
+from .conclusions import compared_in, conclusion_of
+from .drafting import EVIDENCE, may_print
 
 UNVERIFIED = "Some sentences did not pass their checks"
 INCOMPLETE = "This report may be incomplete"
@@ -15,31 +15,13 @@ INCOMPLETE = "This report may be incomplete"
 
 def label(task: Task, state: State) -> str:
     """A task as the reader sees it: as planned, if that adds no word of the model's own."""
-    asked = state.entry(task.id).asked
-    if (asked or BRIDGE not in task.question) and _safe(asked or task.question, state):
-        return asked or task.question
-    part = _part(task.part, state)
-    if task.kind == "facet":
-        return own_words(task.question, part)
-    return f"{task.subject}: {part}" if _safe(task.subject, state) else part
+    own = task.column if task.column else task.question
+    words = own if may_print(own, state) else _part(task.part, state)
+    return f"{task.subject}: {words}" if task.subject and (task.column or words != own) else words
 
 
 def _part(number: int, state: State) -> str:
-    """A follow-up's parts are worded by the model."""
-    safe = number < len(state.parts) and (state.parts[number] in state.asked or _safe(state.parts[number], state))
-    return state.parts[number] if safe else state.asked
-
-
-def _safe(text: str, state: State) -> bool:
-    vocabulary = {term for finding in state.findings for span in finding.spans for term in _terms(span.quote)}
-    answers = [finding.answer for finding in state.findings if _terms(finding.answer) <= vocabulary]
-    reviewed = [task.question for task in state.tasks if task.id.startswith("u")]  # typed by the user
-    return printable(text, " ".join([state.asked, state.earlier, *reviewed, *answers]), vocabulary)
-
-
-@lru_cache(maxsize=2048)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
+    return state.parts[number] if number < len(state.parts) and may_print(state.parts[number], state) else state.asked
 
 
 def gaps_of(state: State, claims: Sequence[Claim], trail: Sequence[Step], unmet: Sequence[Verdict]) -> list[Gap]:
@@ -47,10 +29,10 @@ def gaps_of(state: State, claims: Sequence[Claim], trail: Sequence[Step], unmet:
         return [Gap(task=state.asked, reason="The run stopped before it was planned.")]
     gaps: dict[str, Gap] = {}
     for task in state.tasks:
-        if not met(task, state, claims) and not _waits_in_vain(task, state):
+        if not met(task, state, claims):
             name = label(task, state)
             earlier = gaps.get(name) or Gap(task=name, reason=_reason(task, state, trail))
-            queries = [query for query in state.entry(task.id).queries if _safe(query, state)]
+            queries = [query for query in state.entry(task.id).queries if may_print(query, state) and not task.only]
             gaps[name] = earlier.model_copy(update={"tried": list(dict.fromkeys([*earlier.tried, *queries]))})
     gaps |= {gap.task: gap for gap in _part_gaps(state, claims)}
     return [*gaps.values(), *_check_gaps(unmet)]
@@ -58,11 +40,11 @@ def gaps_of(state: State, claims: Sequence[Claim], trail: Sequence[Step], unmet:
 
 def _part_gaps(state: State, claims: Sequence[Claim]) -> Iterator[Gap]:
     for number in range(len(state.parts)):
-        ends, conclusion = state.last_links(number), conclusion_of(state, number)
+        sides, conclusion = compared_in(state, number), conclusion_of(state, number)
         decided = conclusion is not None and any(claim.id == conclusion.id for claim in claims)
-        if not ends:
+        if all(task.part != number for task in state.tasks):
             yield Gap(task=_part(number, state), reason="No task was planned for this.")
-        elif any(task.compares for task in ends) and state.settled(number) and not decided:
+        elif sides and all(state.answer_of(task.id) for task in sides) and not decided:
             reason = "Each subject was looked up, but the findings do not decide between them."
             yield Gap(task=_part(number, state), reason=reason)
 
@@ -77,22 +59,13 @@ def _check_gaps(unmet: Sequence[Verdict]) -> Iterator[Gap]:
 
 
 def met(task: Task, state: State, claims: Sequence[Claim]) -> bool:
-    own = [claim for claim in claims if claim.task == task.id]
+    """A task counts as answered only if its answer is printed. A quote in a failed answer's place is none."""
+    own = state.findings_of(task.id)
     if task.kind == "facet" or state.entry(task.id).status == "quoted":
-        return bool(own)
-    if (answer := state.answer_of(task.id)) is None:
-        return state.settled(task.part)
-    alike = [claim for claim in claims if claim.text == answer.text]  # one sentence may answer two tasks
-    return any(claim.support != "quoted" for claim in own + alike) or (answer.support == "quoted" and bool(alike))
-
-
-def _waits_in_vain(task: Task, state: State) -> bool:
-    """A link behind a broken one is no gap of its own, unless it is the last of its part."""
-    return (
-        bool(task.after)
-        and not state.answer_of(task.after)
-        and (bool(task.subject) or task not in state.last_links(task.part))
-    )
+        told = any(claim.task == task.id or overlap(each.text, claim.text) >= SAME for claim in claims for each in own)
+        return told or bool(own and state.brief.words)
+    printed = {claim.text for claim in claims if claim.section != EVIDENCE or task.subject}
+    return any(each.role == "answer" and each.text in printed for each in own)
 
 
 def _reason(task: Task, state: State, trail: Sequence[Step]) -> str:
@@ -100,12 +73,14 @@ def _reason(task: Task, state: State, trail: Sequence[Step]) -> str:
     if state.stopped and entry.status != "gap":
         return f"The run stopped before this was {'settled' if entry.tries else 'researched'}."
     if not entry.tries:
-        return "It depends on a fact that was not found." if task.after else "It was not researched."
+        return "It was not researched."
     if entry.status == "answered":
         return "What was found did not pass the checks, or only repeats other sections."
     if count := len({*entry.sources, *state.known}):
         read = "1 source was read" if count == 1 else f"{count} sources were read"
         refused = f"{entry.rejected} proposed {'answer was' if entry.rejected == 1 else 'answers were'} refused"
+        if task.kind == "facet":
+            return f"{read}, and nothing in {'it' if count == 1 else 'them'} bears on this."
         return f"{read}, and no answer was {f'verified: {refused}' if entry.rejected else 'found'}."
     troubles = [step for step in trail if step.task == task.id and step.outcome in ("blocked", "failed", "skipped")]
     if troubles:

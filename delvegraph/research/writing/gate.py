@@ -17,7 +17,7 @@ from delvegraph.verify.judging import distinct
 def gated(run: RunView) -> RunView:
     """Each sentence judged by itself: one that fails gives way to its quote, and a quote that fails is dropped."""
     failed = _targets(firing(run, GATE))
-    findings = {finding.id: finding for finding in run.state.findings if finding.spans and finding.task != "conclusion"}
+    findings = {finding.id: finding for finding in run.state.findings if finding.spans and finding.support != "derived"}
     told = {claim.basis or claim.id for claim in run.claims if claim.id not in failed}
     claims: list[Claim] = []
     for claim in run.claims:
@@ -27,7 +27,11 @@ def gated(run: RunView) -> RunView:
         elif basis in findings and basis not in told:
             told.add(basis)
             claims.append(quote_of(findings[basis], run.state))
-    return _without(run.with_draft(distinct(claims)), GATE)
+    run = _without(run.with_draft(distinct(claims)), GATE)
+    answering = {claim.task for claim in run.claims if claim.support != "derived" and claim.section == LEAD}
+    remarks = {each.id for each in run.state.findings if each.support == "derived" and not each.answer}
+    # A bare "Yes." is nothing without the sentence that it opens.
+    return run.with_draft([claim for claim in run.claims if claim.id not in remarks or claim.task in answering])
 
 
 def through_gate(run: RunView) -> RunView:
@@ -42,13 +46,12 @@ def through_gate(run: RunView) -> RunView:
 def _with_lead(claims: list[Claim], state: State) -> list[Claim]:
     """Where the lead failed its checks, a section that can spare a sentence lends the one nearest the question."""
     sizes = Counter(claim.section for claim in claims)
-    facets = {task.id for task in state.tasks if task.kind == "facet"}
-    written = [claim for claim in claims if claim.task in facets and claim.support == "verified"]
+    written = [claim for claim in claims if claim.bases and claim.support == "verified"]
     spare = [claim for claim in written if sizes[claim.section] >= 3 and _stands_alone(claim, state)]
     if LEAD in sizes or not spare:
         return claims
     lent = max(spare, key=lambda claim: overlap(state.asked, claim.text))
-    return [lent.model_copy(update={"section": LEAD}), *(claim for claim in claims if claim is not lent)]
+    return [lent.model_copy(update={"section": LEAD, "paragraph": 0}), *(each for each in claims if each is not lent)]
 
 
 def _stands_alone(claim: Claim, state: State) -> bool:

@@ -1,51 +1,39 @@
 """The data analyzer, the only role that reads tables and code. The model picks an operation and code computes it."""
 
 from contextlib import suppress
-from typing import Literal
-
-from pydantic import BaseModel
 
 from delvegraph.errors import BadReply
-from delvegraph.prompts import render
+from delvegraph.prompts import render, replies
+from delvegraph.research.reading.analysis import analysed
 from delvegraph.research.roles import Read
-from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Document, Finding, Passage, Span, Table, Update, digest
 from delvegraph.text import overlap
 from delvegraph.tools import Model, compute
-
-from .document_analyzer import propose
 
 CITED_ROWS = 40
 """A result over more rows cites the first of them; the stored table holds the rest."""
 
 
-class Operation(BaseModel):
-    operation: Literal["lookup", "max", "min", "sum", "mean", "count"]
-    column: str
-    where_column: str
-    where_value: str
-
-
-def data_analyzer(state: Assignment, *, settings: Settings, model: Model, read: Read) -> Update:
+def data_analyzer(state: Assignment, *, model: Model, read: Read) -> Update:
     data = [passage for passage in state.passages if passage.kind != "prose"]
     document = read([data[0].source])[data[0].source]
     table = next(
         (each for each in document.tables if any(row.start <= data[0].start < row.end for row in each.rows)), None
     )
-    if table:
+    if table and state.wants_phrase:
         with suppress(BadReply):
             rows = [" | ".join(row.cells)[:300] for row in table.rows[:3]]
-            prompt = render(
-                "data_analyzer", rows, columns=" | ".join(table.header)[:1500], question=state.task.question
-            )
-            choice = model.fill("data_analyzer", Operation, prompt, 100, task=state.task.id)
+            prompt = render("data_analyzer", rows, columns=" | ".join(table.header)[:1500], question=state.asking)
+            choice = model.fill("data_analyzer", replies.Operation, prompt, 100, task=state.task.id)
             if finding := _computed(state, choice, table, document, data[0]):
-                return {"found": [finding]}
-    return propose(state, state.passages, settings, model, "data_analyzer")
+                return {"computed": finding}
+    return analysed(state, read(each.source for each in state.passages), model, "data_analyzer") if model else {}
 
 
-def _computed(state: Assignment, choice: Operation, table: Table, document: Document, best: Passage) -> Finding | None:
-    asked = f"{state.task.question} {state.task.english}"
+def _computed(
+    state: Assignment, choice: replies.Operation, table: Table, document: Document, best: Passage
+) -> Finding | None:
+    asked = f"{state.task.question} {state.asking}"
     if choice.operation == "lookup":
         return None
     where = (
@@ -71,7 +59,7 @@ def _computed(state: Assignment, choice: Operation, table: Table, document: Docu
         text=computed.text,
         support="derived",
         spans=spans,
-        rank=100,
+        role="link" if state.step else "answer",
         answer=computed.label or str(computed.value),
-        private=document.source.kind in ("library", "retriever"),
+        private=document.source.private,
     )

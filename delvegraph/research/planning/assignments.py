@@ -1,0 +1,44 @@
+"""Who researches next, with what in hand."""
+
+from delvegraph.settings import Settings
+from delvegraph.state import Assignment, State, Task
+from delvegraph.text import terms
+
+
+def assignments(state: State) -> list[Assignment]:
+    """One for each task that is pending."""
+    return [_assign(task, state) for task in state.tasks if state.entry(task.id).status == "pending"]
+
+
+def deserves_report(state: State, settings: Settings) -> bool:
+    """One open question whose evidence lies in many sources is worth more than a few sentences."""
+    if len(state.tasks) != 1 or state.rounds > 1 or settings.style == "answer" or state.typed:
+        return False
+    task, entry = state.tasks[0], state.entry(state.tasks[0].id)
+    open_ = task.kind == "fact" and task.wants in ("list", "explanation") and entry.status == "answered"
+    return open_ and (settings.depth == "deep" or (entry.spread and settings.depth != "quick"))
+
+
+def _assign(task: Task, state: State) -> Assignment:
+    entry = state.entry(task.id)
+    links = [finding for finding in state.findings_of(task.id) if finding.role == "link"]
+    step = "" if entry.tries else task.first
+    asked = entry.asked or task.mended or task.question
+    wordings = [step] if step else [asked] if links else [task.question, *task.other_words]
+    if entry.tries:  # one rare word finds what common ones drown
+        wordings = [*wordings, max(asked.strip("?").split(), key=len, default=asked)]
+    learned = set(state.private_terms) - set(terms(state.asked))
+    earlier = [id_ for each in state.tasks if each.kind != task.kind for id_ in state.entry(each.id).sources]
+    return Assignment(
+        **state.model_dump(include={"run_id", "options", "language", "excluded"}),
+        task=task,
+        entry=entry.model_copy(update={"asked": asked}),
+        own_words=state.parts[task.part] if task.part < len(state.parts) else state.asked,
+        in_hand=list(dict.fromkeys([*state.known, *earlier])),
+        offline=bool(state.earlier) and not entry.tries,
+        private=any(link.private for link in links) or bool(learned & set(terms(" ".join([asked, *wordings])))),
+        peers=len(state.tasks),
+        step=step,
+        queries=list({frozenset(terms(each)): each for each in reversed(wordings)}.values())[::-1],
+        found=links,
+    )

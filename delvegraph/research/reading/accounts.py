@@ -1,0 +1,88 @@
+"""Holding an answer of several sentences against the passages: reasons, steps, a list, or a yes or no."""
+
+from delvegraph.state import PHRASES, Finding, Proposal
+from delvegraph.text import overlap, terms, word_count
+from delvegraph.verify.attribution import statements_of
+
+from .evidence import Evidence
+from .standing import lapsed_subject, remark, with_standing
+
+DRAWN_ON = 0.6
+"""The share of terms from which a sentence that fails is taken to retell a source's, which then stands in."""
+PLAIN = 0.85
+"""The verifier's probability from which its reading of a sentence counts as plain."""
+WORDS = 110
+"""Up to this length, the best sentences of the same sources are added as the grounds of an answer."""
+
+
+def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
+    """Each sentence is verified or gives way to its source's words. If most do neither, there is no answer."""
+    state = evidence.state
+    written = [each for each in statements_of(proposal.statement) if len(terms(each)) > 1][:6]
+    kept = [finding for text in written if (finding := _kept(text, evidence))]
+    if state.task.wants in PHRASES:  # only a sentence on the very point can stand in for the phrase
+        kept = kept[:1] if kept and kept[0].text == written[0] and _on_the_point(kept[0], evidence) else []
+    elif 2 * len(kept) < len(written):
+        kept = []
+    if not kept:
+        return lapsed_subject(evidence)
+    if reason := evidence.beside_the_point([span for finding in kept for span in finding.spans]):
+        evidence.refuse(kept[0].text, reason)
+        return []
+    told = {span.quote for finding in kept if finding.support == "verified" for span in finding.spans}
+    kept = list({each.text: each for each in kept if each.support == "verified" or each.text not in told}.values())
+    kept = [finding.model_copy(update={"asked": ""}) for finding in kept]  # the subject was judged for all together
+    if evidence.state.task.column:
+        return kept[:2]
+    return with_standing([*_opening(proposal, kept[0], evidence), *kept, *_grounds(kept, evidence)], evidence)
+
+
+def _kept(text: str, evidence: Evidence) -> Finding | None:
+    if not (nearest := evidence.nearest(text, evidence.shown)):
+        return None
+    spans, score, reason = evidence.backing(text, nearest[0])
+    if spans:
+        return evidence.finding(text, spans, "verified", score=score)
+    evidence.refuse(text, reason)
+    news = set(terms(text)) - set(terms(evidence.state.asking))
+    retold = max(evidence.shown, key=lambda each: len(news & set(terms(each.quote))))
+    shared = len(news & set(terms(retold.quote)))
+    drawn = shared >= 3 and (shared >= DRAWN_ON * len(news) or overlap(retold.quote, text) >= DRAWN_ON)
+    return evidence.quoted(retold) if drawn else None
+
+
+def _on_the_point(finding: Finding, evidence: Evidence) -> bool:
+    """It denies what the question supposes, or holds an answer to it."""
+    question = evidence.state.asking
+    news = " ".join(word for word in finding.text.split() if overlap(word, question) < 1)
+    denies = evidence.verifier.stance(finding.text, question).contradicted > PLAIN
+    answers = evidence.verifier.answers(finding.text, question, news) > PLAIN
+    return overlap(question, finding.text) >= 0.6 and (denies or answers)
+
+
+def _opening(proposal: Proposal, first: Finding, evidence: Evidence) -> list[Finding]:
+    """The model's yes or no, unless the verifier plainly reads the opposite; or that the question is mistaken."""
+    question = evidence.state.asking
+    stance = evidence.verifier.stance(first.text, question)
+    if evidence.state.wants != "yes_no":
+        mistaken = stance.contradicted > 0.98 and overlap(question, first.text) >= 0.5
+        return [remark("mistaken", first.spans, evidence)] * mistaken
+    against = {"yes": stance.contradicted, "no": stance.entailed}.get(proposal.verdict, 1)
+    return [remark(proposal.verdict, first.spans, evidence)] if against < PLAIN else []
+
+
+def _grounds(kept: list[Finding], evidence: Evidence) -> list[Finding]:
+    said = " ".join(finding.text for finding in kept)
+    sources = {span.source for span in kept[0].spans}
+    best = evidence.best_sentences([each for each in evidence.state.shown if each.source in sources])
+    grounds: list[Finding] = []
+    for sentence in (each for each in best[:4] if each.rank > 0.8 * best[0].rank):
+        quote = evidence.quoted(sentence, asked="")
+        if (
+            overlap(quote.text, said) < 0.7
+            and word_count(said) + word_count(quote.text) / 2 < WORDS
+            and not grounds[1:]
+        ):
+            grounds.append(quote)
+            said += f" {quote.text}"
+    return grounds

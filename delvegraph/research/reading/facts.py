@@ -1,0 +1,128 @@
+"""Holding a short answer against the passages. A true statement that answers another question is no answer."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from delvegraph.checks import figures
+from delvegraph.errors import ScorerUnavailable
+from delvegraph.state import Finding, Passage, Proposal
+from delvegraph.text import overlap, terms, word_count
+from delvegraph.tools import Reading
+
+from .evidence import Evidence
+from .standing import lapsed_subject, remark, with_standing
+
+ANSWERS = 0.5
+"""The verifier's probability from which a statement counts as answering its question."""
+ALONE = 0.9
+"""The same, for a source's sentence that is to stand in for a statement that failed."""
+AGREES = 1
+"""The second reader's margin from which it counts as having an opinion."""
+SURE = 8
+"""The margin from which it may contradict the model."""
+RIVALS = 8
+
+
+def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
+    """An answer is kept if its statement is supported, and, judged apart from that, answers the question."""
+    statement, answer = proposal.statement.strip(), proposal.answer.strip().rstrip(".")
+    holding = [each for each in evidence.shown if holds(each.quote, answer)]
+    holding = holding or [each for each in evidence.shown if holds(each.title, answer)]
+    reasons = []
+    for anchor in evidence.nearest(f"{evidence.state.asking} {statement}", holding)[:2]:
+        finding, reason = _at(anchor, statement, answer, evidence)
+        if finding:
+            return [finding] if evidence.state.step else with_standing(_with_others(finding, evidence), evidence)
+        reasons.append(reason)
+    evidence.refuse(statement, reasons[0] if reasons else "the answer is in no passage")
+    return [] if evidence.state.step else lapsed_subject(evidence)
+
+
+def holds(text: str, answer: str) -> bool:
+    return bool(terms(answer)) and overlap(answer, text) >= 0.75
+
+
+def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tuple[Finding | None, str]:
+    state = evidence.state
+    # The answer may become a query or part of a conclusion, so it keeps only the source's words.
+    answer = " ".join(word for word in answer.split() if overlap(word, f"{anchor.title} {anchor.quote}") == 1)
+    if not terms(answer) or (overlap(answer, state.asking) == 1 and state.wants != "winner"):
+        return None, "it gives no answer"
+    if reason := evidence.beside_the_point([anchor]):
+        return None, reason
+    second = _second_opinion([each for each in state.shown if each.source == anchor.source], evidence)
+    agreed = second.margin > AGREES and _same(second.answer, answer)
+    if not agreed and second.margin > SURE and overlap(second.answer, state.asking) < 1:
+        return None, "a second reader finds another answer there"
+    reason = "it answers another question"
+    if holds(statement, answer) and _answers(statement, answer, evidence) > ANSWERS / (5 if agreed else 1):
+        spans, score, reason = evidence.backing(statement, anchor)
+        if spans:
+            return evidence.finding(statement, spans, "verified", score=score, answer=answer), ""
+    if _answers(f"{anchor.title}. {anchor.quote}", answer, evidence) > (ANSWERS if agreed else ALONE):
+        return evidence.quoted(anchor, answer=answer), ""
+    return None, reason
+
+
+def _answers(text: str, answer: str, evidence: Evidence) -> float:
+    """A link that was only pointed at may be the wrong one, so the chain must then answer the first question too."""
+    state, verifier = evidence.state, evidence.verifier
+    own = verifier.answers(text, state.asking, answer)
+    if state.step or all(link.asked for link in state.links):
+        return own
+    chain = " ".join([*(link.text for link in state.links), *(each.quote for each in state.shown[:1]), text])
+    return min(own, 10 * verifier.answers(chain, state.task.mended or state.task.question, answer))
+
+
+def _second_opinion(passages: list[Passage], evidence: Evidence) -> Reading:
+    text = f"{passages[0].title}: {' '.join(each.quote for each in sorted(passages, key=lambda each: each.start))}"
+    english = evidence.documents[passages[0].source].source.language == evidence.state.language == "en"
+    with suppress(ScorerUnavailable):  # without it the stricter rule applies, and the run goes on
+        if english and evidence.settings.on("second_reader"):
+            return evidence.reader.read(evidence.state.asking, text)
+    return Reading("", 0)
+
+
+def _with_others(finding: Finding, evidence: Evidence) -> list[Finding]:
+    """Other sources may say the same, or give another answer in the same words. The newest then comes first."""
+    if finding.support != "verified" or not finding.answer or finding.answer not in finding.text:
+        return [finding]
+    passages, cited = evidence.state.passages, {span.source for span in finding.spans}
+    near = [each for each in passages if each.rank > 0.65 * passages[0].rank and each.source not in cited]
+    firsts = {each.source: each for each in reversed(near) if not evidence.beside_the_point([each])}
+    sides = [finding]
+    for passage in list(reversed(firsts.values()))[:RIVALS]:
+        for answer, sentence in _offered(finding, passage, evidence):
+            known = next((n for n, side in enumerate(sides) if _same(side.answer, answer)), None)
+            text = finding.text.replace(finding.answer, answer) if known is None else sides[known].text
+            spans, score, _ = evidence.backing(text, sentence)
+            if spans and known is None and not evidence.documents[passage.source].source.outdated:
+                sides.append(evidence.finding(text, spans, "verified", score=score, answer=answer))
+            elif spans and known == 0 and len(sides[0].spans) < 3 and evidence.supports(text, sides[0].spans + spans):
+                sides[0] = sides[0].model_copy(update={"spans": sides[0].spans + spans})
+            if spans:
+                break
+    if len(sides) == 1:
+        return sides
+    sides.sort(key=lambda side: evidence.documents[side.spans[0].source].source.published or "", reverse=True)
+    opening = remark("differ", [side.spans[0] for side in sides], evidence)
+    return [opening, *(side.model_copy(update={"conflict": finding.id}) for side in sides)]
+
+
+def _offered(finding: Finding, passage: Passage, evidence: Evidence) -> Iterator[tuple[str, Passage]]:
+    """What a passage has in the answer's place: the same, what the second reader points at, or a like figure."""
+    sentences = evidence.nearest(finding.text, evidence.sentences([passage]))
+    offers = [finding.answer]
+    if not any(holds(each.quote, finding.answer) for each in sentences):
+        reading = _second_opinion([passage], evidence)
+        offers = [reading.answer] * (reading.margin > AGREES and word_count(reading.answer) < 12)
+        if (given := figures(finding.answer)) and sentences:
+            kind = (given[-1].is_year, given[-1].unit)
+            alike = [each.text for each in figures(sentences[0].quote) if (each.is_year, each.unit) == kind]
+            offers = [*(each for each in offers if figures(each)), *alike[:2]]
+    for offer in dict.fromkeys(each for each in offers if terms(each) and overlap(each, evidence.state.asking) < 1):
+        yield from [(offer, each) for each in sentences if holds(each.quote, offer)][:1]
+
+
+def _same(one: str, other: str) -> bool:
+    return holds(one, other) or holds(other, one)

@@ -1,0 +1,7 @@
+"""Throw the report away, for the builder to write again from the findings."""
+
+from delvegraph.state import State, Update
+
+
+def rebuild(state: State) -> Update:
+    return {"draft": None, "verdict": None, "rebuilds": state.rebuilds + 1}

@@ -1,0 +1,35 @@
+"""Cutting a researcher's sources into passages, and ranking those for what it is asking now."""
+
+from delvegraph.checks import on_subject, strays
+from delvegraph.errors import ScorerUnavailable
+from delvegraph.research.reading.passages import openings, passages_of
+from delvegraph.research.reading.ranking import by_keywords, current_first, is_spread, reranked
+from delvegraph.research.roles import Read
+from delvegraph.state import Assignment, Stopped, Update
+from delvegraph.text import overlap
+from delvegraph.tools import Ranks
+
+CANDIDATES = 40
+
+
+def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
+    task, entry = state.task, state.entry
+    documents = {id_: each for id_, each in read([*entry.sources, *state.in_hand]).items() if not each.source.stub}
+    if task.only and (task.column or not entry.strikes):
+        documents = {id_: each for id_, each in documents.items() if each.source.url in task.only}
+    elif task.kind == "fact":
+        documents = on_subject(state.asking, documents)
+    cut = {id_: passages_of(document) for id_, document in documents.items()}
+    pool = [each for id_, own in cut.items() for each in own if not strays(each, documents[id_], state.excluded)]
+    wordings = [state.asking, *state.queries]
+    matched = current_first(by_keywords(pool, list(dict.fromkeys(wordings)), state.hints), documents)
+    leading = list(dict.fromkeys(each.source for each in matched))[:2]
+    summaries = {(each.source, each.start) for id_ in leading for each in openings(cut[id_])}
+    candidates = [each for n, each in enumerate(matched) if n < CANDIDATES or (each.source, each.start) in summaries]
+    as_typed = not (state.step or state.links) and overlap(task.question, state.asking) < 0.75
+    try:
+        passages = reranked(candidates, [state.asking, *[task.question] * as_typed], documents, ranker, summaries)
+    except ScorerUnavailable as error:
+        return {"passages": matched[:12], "stopped": Stopped.by(error)}
+    spread = entry.spread if entry.tries else is_spread(passages)
+    return {"passages": current_first(passages, documents), "entry": entry.model_copy(update={"spread": spread})}

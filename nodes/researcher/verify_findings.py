@@ -1,0 +1,53 @@
+"""The end of a round: keep what the analyzer proposed only if its spans support it and it answers what was asked."""
+
+from delvegraph.errors import Stop
+from delvegraph.research.reading.accounts import account_of
+from delvegraph.research.reading.evidence import Evidence
+from delvegraph.research.reading.facts import fact_of
+from delvegraph.research.reading.notes import closest, notes_of
+from delvegraph.research.roles import Emit, Read
+from delvegraph.settings import Settings
+from delvegraph.state import Assignment, Event, Finding, Stopped, Update
+from delvegraph.tools import Ranks, Reads
+from delvegraph.verify.verifier import Verifier
+
+
+def verify_findings(
+    state: Assignment, *, settings: Settings, read: Read, verifier: Verifier, ranker: Ranks, reader: Reads, emit: Emit
+) -> Update:
+    evidence = Evidence(state, read(each.source for each in state.passages), settings, verifier, ranker, reader)
+    new: list[Finding] = []
+    stopped = state.stopped
+    try:
+        new = _found(evidence)
+    except Stop as stop:
+        stopped = Stopped.by(stop)
+    for finding in new:
+        emit(Event(kind="kept", text=finding.text, task=state.task.id))
+    for rejection in evidence.rejected:
+        emit(Event(kind="rejected", text=rejection.text, task=state.task.id, data={"reason": rejection.reason}))
+    counts = {
+        "tries": state.entry.tries + 1,
+        "strikes": 0 if new else state.entry.strikes + (not state.offline),
+        "rejected": state.entry.rejected + len(evidence.rejected),
+    }
+    return {
+        "entry": state.entry.model_copy(update=counts),
+        "found": [*state.found, *new],
+        "rejected": [*state.rejected, *evidence.rejected],
+        "closest": state.closest or ([] if new or state.step else closest(evidence)),
+        "proposal": None,
+        "computed": None,
+        "stopped": stopped,
+    }
+
+
+def _found(evidence: Evidence) -> list[Finding]:
+    state = evidence.state
+    if state.computed:
+        return [state.computed]
+    if state.task.kind == "facet":
+        return notes_of(evidence)
+    if state.proposal is None:
+        return []
+    return fact_of(state.proposal, evidence) if state.wants_phrase else account_of(state.proposal, evidence)
