@@ -40,7 +40,7 @@ def pick(
     *,
     other_tier_waits: bool = False,
 ) -> Verdict | None:
-    """The one verdict to act on, or None when nothing fires or nothing more may be tried."""
+    """Of one tier's verdicts, the one to act on, or None when nothing fires or nothing more may be tried."""
     if len(history) >= attempts(history, settings):
         return None
     open_ = [
@@ -51,9 +51,9 @@ def pick(
     if settings.on("check_starvation"):  # two checks that take turns never have a streak
         wins = Counter(verdict.check for verdict in history)
         open_.sort(key=lambda verdict: wins[verdict.check] >= STREAK)
-    recent = {verdict.tier for verdict in history[-STREAK:]}
-    if settings.on("tier_starvation") and len(history) >= STREAK and len(recent) == 1:
-        open_ = [verdict for verdict in open_ if verdict.tier not in recent] or open_ * (not other_tier_waits)
+    own_wins = sum(each.tier == open_[0].tier for each in history[-STREAK:]) if open_ else 0
+    if settings.on("tier_starvation") and other_tier_waits and own_wins == STREAK:
+        return None
     return open_[0] if open_ else None
 
 

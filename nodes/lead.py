@@ -4,28 +4,32 @@ from itertools import zip_longest
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
-from delvegraph.research.roles import Judged, Read
+from delvegraph.research.roles import Read
 from delvegraph.research.writing.drafting import arranged
 from delvegraph.research.writing.sections import drafted
+from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Finding, State, Update
 from delvegraph.text import fold, language_name
 from delvegraph.tools import Model
+from delvegraph.verify.judging import sound
+from delvegraph.verify.verifier import Verifier
 
 NOTES = 9
 SENTENCES = 4
 
 
-def lead(state: State, *, model: Model, read: Read, judged: Judged) -> Update:
+def lead(state: State, *, settings: Settings, model: Model, read: Read, verifier: Verifier) -> Update:
     draft, notes = state.draft or [], _best(state)[: int(NOTES * model.scale("builder"))]
-    if len(notes) < 3 or any(claim.section == LEAD for claim in draft) or not (model and judged(state.language)):
+    if len(notes) < 3 or any(claim.section == LEAD for claim in draft) or not verifier.can_judge(state.language):
         return {}
-    lines = [f"- {note.text}" for note in notes]
+    lines = [f"- {note.text}".replace('"', "'") for note in notes]
     prompt = render("lead", lines, question=state.parts[0], language=language_name(state.language))
     try:
         sentences = model.fill("builder", replies.Section, prompt, 260).sentences
     except BadReply:
         return {}
-    claims = drafted(sentences, notes, state, read(span.source for note in notes for span in note.spans))[:SENTENCES]
+    claims = drafted(sentences, notes, state, read(span.source for note in notes for span in note.spans))
+    claims = [each for each in claims if sound(each, state, settings, read, verifier)][:SENTENCES]
     opening = [each.model_copy(update={"section": LEAD, "id": f"lead-{each.id}"}) for each in claims]
     said = {fold(each.text) for each in opening}
     return {"draft": arranged([*opening, *(each for each in draft if fold(each.text) not in said)], state)}

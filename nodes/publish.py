@@ -8,6 +8,7 @@ from delvegraph.research.roles import Read
 from delvegraph.research.writing.drafting import EVIDENCE, as_claim
 from delvegraph.research.writing.gaps import gaps_of, label, met
 from delvegraph.research.writing.gate import gated, refusals, through_gate
+from delvegraph.research.writing.series import charts_of
 from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Claim, Coverage, Document, Evidence, Result, Source, State, Status, Step, Update
 from delvegraph.text import terms
@@ -43,6 +44,7 @@ def publish(
         "sources": [source for source in sources.values() if source.id in cited],
         "other_sources": [source for source in sources.values() if source.id not in cited],
         "findings": [finished(each).model_copy(update={"section": labels.get(each.task, LEAD)}) for each in findings],
+        "charts": charts_of(result.claims),
         "coverage": _coverage(state, result.claims, labels),
     }
     result = _no_poorer(result.model_copy(update=listed), archive.result())

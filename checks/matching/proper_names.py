@@ -12,7 +12,9 @@ from .quantities import NUMBER_WORDS, UNITS
 from .wordlists import ALIASES, HONORIFICS, JOINERS, OPENERS, VERBS
 
 _LETTER = r"[^\W\d_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"
-_WORD = re.compile(rf"(?:[A-Z]\.){{2,}}|(?<![\d°]){_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’](?={_LETTER}))*\d*")
+_WORD = re.compile(
+    rf"(?:[A-Z]\.){{2,}}|(?<![\d°]){_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’](?={_LETTER}))*(?:\d[a-z\d]*)?"
+)
 _COMMON_ENDING = re.compile(
     r".{3,}(?:ally|ously|ntly|tely|vely|rely|ingly|edly|ably|arly|fully|tions?|sions?|ments?|ness|ists|ity|ities|ical"
     r"|ous|ive|ful|able|ism|ogy|ences?|ances?|tors|ated|ized|ating|izing|tures?)"

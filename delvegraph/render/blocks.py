@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote
 
@@ -102,6 +102,8 @@ class Grid:
     rows: list[list[Line]]
     role: Literal["comparison", "conflict"]
     caption: str = ""
+    bars: list[float] = field(default_factory=list)
+    """For a chart: each row's figure, as a share of the largest."""
     kind: Literal["grid"] = "grid"
 
 

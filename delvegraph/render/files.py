@@ -14,8 +14,9 @@ from delvegraph.state import Result
 from .bibtex import bibliography
 from .blocks import one_line
 from .markdown import findings_markdown, report_markdown
-from .ownership import LEDGER, check_replaceable, ledger_with
+from .ownership import LEDGER, check_replaceable, ledger_with, remove_if_ours
 from .page import report_html
+from .table import table_csv
 
 
 def write_outputs(result: Result, folder: Path) -> None:
@@ -28,7 +29,11 @@ def write_outputs(result: Result, folder: Path) -> None:
         "report.html": report_html(result).encode(),
         "references.bib": bibliography(result).encode(),
     }
+    if table := table_csv(result):
+        contents["table.csv"] = table.encode("utf-8-sig")  # without the mark, Excel misreads accents
     _write_own(folder, contents)
+    if not table:
+        remove_if_ours(folder / "table.csv")
 
 
 def _write_own(folder: Path, contents: dict[str, bytes]) -> None:

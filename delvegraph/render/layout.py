@@ -7,7 +7,7 @@ from math import ceil
 from operator import itemgetter
 from shlex import quote
 
-from delvegraph.state import LEAD, Audit, Claim, Gap, Result
+from delvegraph.state import LEAD, Audit, Chart, Claim, Gap, Result
 from delvegraph.text import word_count
 
 from .blocks import Block, Grid, Heading, Items, Line, Paragraph, Sentence, Text, flatten, one_line, spaced
@@ -33,6 +33,7 @@ def report_blocks(result: Result) -> list[Block]:
         if name != LEAD:
             blocks.append(Heading(one_line(name) or cites.labels["findings"]))
         blocks += _section(claims, cites, lead=name == LEAD, listed=result.model is None)
+        blocks += [_chart(chart, result.claims, cites) for chart in result.charts if chart.section == name]
     blocks += _gaps(result.gaps, cites.labels)
     if notes := list(filter(None, dict.fromkeys(map(one_line, result.notes)))):
         blocks += [Heading(cites.labels["notes"]), Items([[Text(note)] for note in notes], "notes")]
@@ -179,6 +180,16 @@ def _comparison(claims: list[Claim], conflicts: set[str], cites: Citations) -> G
         for name, row in rows.items()
     ]
     return Grid(["", *columns], body, "comparison")
+
+
+def _chart(chart: Chart, claims: Sequence[Claim], cites: Citations) -> Grid:
+    by_id, largest = {claim.id: claim for claim in claims}, max(point.value for point in chart.points) or 1
+    rows: list[list[Line]] = []
+    for point in chart.points:
+        parts = [Text(one_line(point.figure)), Text(" "), Text(cites.mark(by_id[point.claim].evidence), "cite")]
+        rows.append([[Text(one_line(point.label), "strong")], [Sentence(by_id[point.claim], parts)]])
+    bars = [round(point.value / largest, 4) for point in chart.points]
+    return Grid(["", one_line(chart.caption)], rows, "comparison", bars=bars)
 
 
 def _conflict(sides: list[Claim], cites: Citations) -> Grid:

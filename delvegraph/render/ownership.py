@@ -31,6 +31,13 @@ def ledger_with(folder: Path, contents: Iterable[bytes]) -> bytes:
     return json.dumps(sorted(_written(folder) | {sha256(content).hexdigest() for content in contents})).encode()
 
 
+def remove_if_ours(path: Path) -> None:
+    """An earlier run's file would pass for part of this one's."""
+    if _digest_of(path) in _written(path.parent):
+        with suppress(OSError):
+            path.unlink()
+
+
 def _written(folder: Path) -> set[str]:
     with suppress(OSError, ValueError, TypeError):
         return set(json.loads((folder / LEDGER).read_bytes()))

@@ -72,7 +72,7 @@ def audit_html(audit: Audit) -> str:
 def _page(blocks: list[Block], cites: Citations, language: str, kinds: tuple[str, ...], result: Result | None) -> str:
     sentences = [item for block in blocks for line in _lines(block) for item in line if isinstance(item, Sentence)]
     cards = {id(sentence): _card(number, sentence.claim, cites) for number, sentence in enumerate(sentences, 1)}
-    counts = Counter(card.kind for card in cards.values())
+    counts = Counter({id(each.claim): cards[id(each)].kind for each in sentences}.values())  # a chart repeats some
     closing = -2 if cites.sources else len(blocks)  # coverage goes before the heading and list of sources
     return _template().render(
         title=blocks[0],

@@ -40,7 +40,12 @@
     inset: (x, _) => (y: 0.65em, right: 0.7em, left: if x == 0 { 0em } else { 0.7em }),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + soft } else { 0.4pt + rule }),
     table.header(..it.header.map(name => text(soft, strong(name)))),
-    ..it.rows.join().map(line-of),
+    ..if it.bars == () { it.rows.join().map(line-of) } else {
+      it.rows.zip(it.bars).map(((row, share)) => (
+        line-of(row.first()),
+        [#box(width: 55% * share, height: 0.7em, fill: accent) #line-of(row.last())],
+      )).join()
+    },
   ))
 }
 

@@ -23,6 +23,8 @@ class Task(Record):
     kind: Literal["fact", "facet"] = "fact"
     """A fact is answered. For a facet, one side of an open question, evidence is collected."""
     wants: Wants = "name"
+    broad: bool = False
+    """The planner expects more than a few sentences."""
     part: int = 0
     """Which part of the user's question it serves."""
     mended: str = ""
@@ -58,8 +60,8 @@ class Entry(Record):
     strikes: int = 0
     """Tries in a row that found nothing."""
     rejected: int = 0
-    spread: bool = False
-    """Many sources bear on it, and none holds most of the evidence."""
+    spread: int = 0
+    """Its best passages, divided by those of them that the richest source holds."""
 
 
 class Passage(Span):

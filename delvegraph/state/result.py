@@ -50,6 +50,23 @@ class Claim(Record):
     """With `row`: the claim is this cell of its section's comparison table."""
 
 
+class Point(Record):
+    label: str
+    value: float
+    figure: str
+    """The value as its sentence gives it."""
+    claim: str
+    """That sentence's id."""
+
+
+class Chart(Record):
+    """Figures of the report's own sentences that form a series."""
+
+    caption: str
+    section: str
+    points: list[Point]
+
+
 class Gap(Record):
     task: str
     reason: str
@@ -142,6 +159,7 @@ class Result(Record):
     """Every kept finding, under its task, whether or not the report uses it."""
     other_sources: list[Source] = []
     """Cited by findings alone."""
+    charts: list[Chart] = []
     coverage: list[Coverage] = []
     rejected: list[Rejection] = []
     verdicts: list[Verdict] = []

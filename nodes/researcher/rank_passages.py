@@ -3,7 +3,7 @@
 from delvegraph.checks import on_subject, strays
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.research.reading.passages import openings, passages_of
-from delvegraph.research.reading.ranking import by_keywords, current_first, is_spread, reranked
+from delvegraph.research.reading.ranking import by_keywords, current_first, reranked, spread_of
 from delvegraph.research.roles import Read
 from delvegraph.state import Assignment, Stopped, Update
 from delvegraph.text import overlap
@@ -21,7 +21,8 @@ def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
         documents = on_subject(state.asking, documents)
     cut = {id_: passages_of(document) for id_, document in documents.items()}
     pool = [each for id_, own in cut.items() for each in own if not strays(each, documents[id_], state.excluded)]
-    wordings = [state.asking, *state.queries]
+    drafts = [each.text for each in state.rejected[-1:] if not state.step]  # a refused answer often has the right terms
+    wordings = [state.asking, *state.queries, *drafts]
     matched = current_first(by_keywords(pool, list(dict.fromkeys(wordings)), state.hints), documents)
     leading = list(dict.fromkeys(each.source for each in matched))[:2]
     summaries = {(each.source, each.start) for id_ in leading for each in openings(cut[id_])}
@@ -31,5 +32,5 @@ def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
         passages = reranked(candidates, [state.asking, *[task.question] * as_typed], documents, ranker, summaries)
     except ScorerUnavailable as error:
         return {"passages": matched[:12], "stopped": Stopped.by(error)}
-    spread = entry.spread if entry.tries else is_spread(passages)
+    spread = entry.spread if entry.tries else spread_of(passages)
     return {"passages": current_first(passages, documents), "entry": entry.model_copy(update={"spread": spread})}

@@ -12,12 +12,14 @@ def reflect(state: Assignment, *, model: Model, read: Read) -> Update:
         return {"offline": False}
     if state.step and not state.entry.strikes:
         return beyond(state.links[-1], state, model)
-    asked, chained = state.entry.asked, state.task.wants in PHRASES and bool(state.entry.sources)
+    asked, chained = state.entry.asked, state.task.kind == "fact" and bool(state.entry.sources)
     following = "" if state.step else next_step(state, model)
-    if chained and terms(following) and overlap(asked, following) < 0.8:
+    simpler = overlap(asked, following) < 0.8 or len(terms(following)) < len(terms(asked))
+    if chained and terms(following) and simpler and (state.task.wants in PHRASES or overlap(following, asked) == 1):
         return {"step": following, "queries": [following]}
     if (
         chained
+        and state.task.wants in PHRASES
         and state.passages
         and (link := link_in_passages(state, read(each.source for each in state.passages[:2]), model))
     ):

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from delvegraph.checks import BANK, GUARDS, Check, fetch_cap, firing, may_go_on, pick, struck_out
+from delvegraph.checks.guards import attempts
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Entry, Fix, Problem, Task, Tier, Verdict
 
@@ -29,7 +30,9 @@ def played(fires, settings=ON):
     for turn in count():
         assert turn < 100, "it never ends"
         rounds = 1 + sum(each.fix == "planner" for each in history)
-        if (winner := pick(fires(turn), history, settings, rounds)) is None:
+        early, late = ([each for each in fires(turn) if each.tier == tier] for tier in get_args(Tier))
+        winner = pick(early, history, settings, rounds, other_tier_waits=bool(late))
+        if (winner := winner or pick(late, history, settings, rounds)) is None:
             return history
         history.append(winner)
     raise AssertionError
@@ -147,7 +150,7 @@ def test_any_sequence_ends_whichever_guards_are_off(script, off):
 
 @given(scripts, st.sampled_from([check.name for check in BANK if check.fix != "planner"]))
 def test_no_firing_check_is_starved(script, waiting):
-    """While a check waits for its first turn, no other check has a fourth, and the other tier no fourth in a row."""
+    """While a check waits for its first turn, none of its tier has a fourth, nor an earlier tier four in a row."""
 
     def fires(turn):
         return [verdict(name, turn) for name in CHECKS if name == waiting or name in script[turn % len(script)][0]]
@@ -156,8 +159,8 @@ def test_no_firing_check_is_starved(script, waiting):
     before = history[: [*winners(history), waiting].index(waiting)]
     own_tier = CHECKS[waiting].tier
 
-    assert waiting in winners(history) or len(history) == 14
-    assert all(winners(before).count(each.check) <= 3 for each in before)
+    assert waiting in winners(history) or len(history) == attempts(history, ON)
+    assert all(winners(before).count(each.check) <= 3 for each in before if each.tier == own_tier)
     assert all(
         len(list(wins)) <= 3 for tier, wins in groupby(each.tier for each in before) if tier != own_tier == "grounding"
     )

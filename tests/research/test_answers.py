@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from delvegraph import runner
-from delvegraph.tools import Reading
+from delvegraph.tools import Entailment, Reading
+from tests.support.scorers import WordEntailer
 from tests.support.world import PAGES, SURVEY, honest, toolbox, world_of
 
 
@@ -18,13 +19,20 @@ class Pointing:
         return Reading(self.words, self.margin) if self.words in text else Reading("", -10)
 
 
-def answered(question, answer, statement, pages=PAGES, reader=None):
+class Doubtful(WordEntailer):
+    """Unsure whether a text answers a question."""
+
+    def _one(self, evidence, claim):
+        return Entailment(0.3, 0) if "?" in claim else super()._one(evidence, claim)
+
+
+def answered(question, answer, statement, pages=PAGES, reader=None, entailer=None):
     def reply(request):
         return {"answer": answer, "statement": statement} if request.schema == "Answer" else honest(request)
 
     with world_of(reply, pages) as world:
         box = toolbox(**world.settings(style="answer"))
-        box.reader = reader or box.reader
+        box.reader, box.entailer = reader or box.reader, entailer or box.entailer
         with runner.open_storage(box.settings) as storage:
             return runner.start(question, box, storage), [request.schema for request in world.model.requests]
 
@@ -39,8 +47,8 @@ def test_a_true_statement_that_answers_another_question_is_no_answer():
 def test_a_reworded_answer_is_kept_when_the_second_reader_agrees():
     asked = ("When did Harlow Mill shut down for good?", "1967", "Harlow Mill closed in 1967.")
 
-    assert answered(*asked)[0].answer is None
-    assert answered(*asked, reader=Pointing("1967", 3))[0].answer == "Harlow Mill closed in 1967."
+    assert answered(*asked, entailer=Doubtful())[0].answer is None
+    assert answered(*asked, entailer=Doubtful(), reader=Pointing("1967", 3))[0].answer == "Harlow Mill closed in 1967."
 
 
 def test_a_sure_second_reader_overrules_a_neighbouring_year():

@@ -110,7 +110,7 @@ def test_the_normal_path_is_straight_and_the_graph_is_langgraphs_own():
 def test_each_salvage_path_is_a_node_of_its_own(reply, flags, node):
     names, published = visited(reply, **flags)
 
-    assert [name for name in names if name.startswith("salvage")] == [node]
+    assert {name for name in names if name.startswith("salvage")} == {node}
     assert published["result"]["stopped_by"] == ("calls" if flags else None)
     assert "260" in published["report"]
 

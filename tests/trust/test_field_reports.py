@@ -12,7 +12,7 @@ from tests.support.files import make_pdf
 from tests.support.model_server import Fault
 from tests.support.scorers import WordEntailer
 from tests.support.web import article
-from tests.support.world import COMPARISON, LOOKUP, PAGES, SURVEY, honest, world_of
+from tests.support.world import COMPARISON, LOOKUP, PAGES, SURVEY, SURVEY_PLAN, honest, world_of
 
 from .kit import CLOTH, FOUNDED, GREW, answering, fired, library, model, printed, ran, run_with, texts
 
@@ -80,7 +80,9 @@ def test_a_narrated_section_is_recovered_and_checked(form):
 
 
 def test_a_model_that_calls_every_source_unusable_cannot_empty_the_report():
-    result = ran(LOOKUP, model(Answer={"answer": "", "statement": "None of these sources is usable."}))
+    unusable = "None of these sources is usable."
+
+    result = ran(LOOKUP, model(Answer={"answer": "", "statement": unusable}, Account={"answer": unusable}))
 
     assert (result.status, result.answer) == ("partial", None)
     assert FOUNDED in texts(result, "quoted")
@@ -93,15 +95,9 @@ def test_a_section_that_always_fails_is_quoted_and_the_others_stay():
             Fault("", reasoning="Let me think. " * 40, finish="length") if CLOTH in request.prompt else honest(request)
         )
 
-    pages = {"Harlow Mill": f"{FOUNDED}\n{GREW}", "Cloth of the mill": CLOTH}
-    plan = {
-        "subjects": [],
-        "facets": [{"heading": "Looms", "question": "looms"}, {"heading": "Cloth", "question": "cloth"}],
-    }
+    result = ran(SURVEY, model(Section=builder))
 
-    result = ran(SURVEY, model(Section=builder, Facets=plan), pages)
-
-    assert (sections(result, "verified"), sections(result, "quoted")) == ({"Looms"}, {"Cloth"})
+    assert "Looms" in sections(result, "verified") and sections(result, "quoted") == {"Cloth"}
     assert result.status == "complete"
 
 
@@ -130,7 +126,7 @@ def test_a_server_that_dies_while_writing_leaves_what_was_written_and_resume_com
     ids=["every call fails", "the quota is spent"],
 )
 def test_a_failing_model_is_blamed_by_its_address_and_the_evidence_is_kept(fault):
-    with world_of(model(Answer=fault)) as world:
+    with world_of(model(Answer=fault, Account=fault)) as world:
         result = world.run(THREE)
 
     assert (result.status, result.answer) == ("stopped", None)
@@ -235,10 +231,9 @@ def test_a_deep_run_with_a_model_that_always_wants_more_is_ended_by_its_own_caps
     def more(request):
         asked = len(world.model.requests)
         questions = [f"Harlow Mill {'abcdefghijklmnopqrstuvwxyz'[(asked + n) % 26] * 5}" for n in range(10)]
-        views = [{"reader": "anyone", "question": each, "heading": each} for each in questions]
-        return {"subjects": [], "facets": views, "perspectives": views, "queries": questions}
+        return {**SURVEY_PLAN, "searches": questions, "next": questions[0]}
 
-    with world_of(model(Facets=more, Perspectives=more, Queries=more)) as world:
+    with world_of(model(Survey=more, NextStep=more)) as world:
         result = world.run(SURVEY, depth="deep")
 
     assert result.status in ("complete", "partial")

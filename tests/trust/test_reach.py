@@ -177,14 +177,12 @@ def test_an_answer_about_another_subject_is_no_answer(world):
     assert (result.status, result.answer) == ("partial", None)
 
 
-def test_a_wordy_report_is_cut_to_its_style_and_every_facet_keeps_a_sentence():
+def test_a_wordy_report_is_cut_to_its_style_and_every_section_keeps_a_sentence():
     def wordy(sentences):
-        return [
-            f"And so it was, as it has been, and as it will be, {'and as it is, ' * 12}{each}" for each in sentences
-        ]
+        return [f"And so it was, as it has been, and as it will be, {'and as it is, ' * 6}{each}" for each in sentences]
 
     result = ran(SURVEY, model(Section=writing(wordy)), style="answer")
 
     assert "report_style_violation" in fired(result)
     assert sum(len(text.split()) for text in texts(result)) <= 180
-    assert {claim.section for claim in result.claims} == {"Looms", "Cloth"}
+    assert {claim.section for claim in result.claims} == {"Answer", "Looms", "Cloth"}

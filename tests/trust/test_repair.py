@@ -6,7 +6,7 @@ from delvegraph.checks import BANK, GATE
 from delvegraph.state import Verdict
 from tests.support.world import LOOKUP, SURVEY, UNANSWERABLE, honest, world_of
 
-from .kit import CLOTH, FOUNDED, GREW, damaged, fired, model, printed, ran, swapping, texts, writing
+from .kit import CLOTH, FOUNDED, GREW, answering, damaged, fired, model, printed, ran, swapping, texts, writing
 
 MISCOUNT = swapping("260", "777")
 
@@ -94,14 +94,20 @@ def test_a_problem_that_survived_two_repairs_has_the_report_written_again(off, f
         result = damaged(world, SURVEY, repaired_twice, disable=off)
 
     assert result.verdicts[2].fix == fix
-    assert on_looms(result)[-1] == ((f"In fact, {GREW}", "verified") if fix == "rebuild" else (GREW, "quoted"))
+    assert on_looms(result)[-1] == (f"In fact, {GREW}" if fix == "rebuild" else GREW, "verified")
 
 
 @pytest.mark.parametrize(
     ("flags", "redone"), [({}, 2), ({"strikes": 2}, 1), ({"depth": "quick"}, 0), ({"disable": ["ladder"]}, 3)]
 )
-def test_the_ladder_redoes_a_task_then_accepts_the_gap_and_writes_the_rest(world, flags, redone):
-    result = world.run(f"{LOOKUP} {UNANSWERABLE}", **flags)
+def test_the_ladder_redoes_a_task_then_accepts_the_gap_and_writes_the_rest(flags, redone):
+    guess = answering({UNANSWERABLE: ("Zorblat", "Zorblat founded the Eskby Textile Museum.")})
+
+    result = ran(
+        f"{LOOKUP} {UNANSWERABLE}",
+        model(Answer=guess),
+        **{**flags, "disable": ["reflection", "embeddings", *flags.get("disable", [])]},
+    )
 
     assert fired(result).count("task_verification_flagged") == redone
     assert (result.answer, [gap.task for gap in result.gaps]) == ("Ines Marlow founded Harlow Mill.", [UNANSWERABLE])

@@ -15,8 +15,11 @@ def deserves_report(state: State, settings: Settings) -> bool:
     if len(state.tasks) != 1 or state.rounds > 1 or settings.style == "answer" or state.typed:
         return False
     task, entry = state.tasks[0], state.entry(state.tasks[0].id)
-    open_ = task.kind == "fact" and task.wants in ("list", "explanation") and entry.status == "answered"
-    return open_ and (settings.depth == "deep" or (entry.spread and settings.depth != "quick"))
+    if task.kind != "fact" or task.wants not in ("list", "explanation") or settings.depth == "quick":
+        return False
+    if task.broad:
+        return entry.spread >= 2 or entry.status != "answered" or settings.depth == "deep"
+    return entry.status == "answered" and (entry.spread >= 6 or settings.depth == "deep")
 
 
 def _assign(task: Task, state: State) -> Assignment:

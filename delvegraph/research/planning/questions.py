@@ -2,17 +2,20 @@
 
 import re
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import partial
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.state import Task
-from delvegraph.text import overlap, terms, word_count
+from delvegraph.text import overlap, sentences, terms, word_count
 from delvegraph.tools import Model
 
 from .message import is_question, items_of
 
 MOST_TASKS = 24
 _PLACEHOLDER = re.compile(r"(?<![\w-])X(?![\w-])")
+_BRIEF = 18
 _SHORT = 45
 """Words. A message this short is shown to the analyzer as typed, since a small model's rewording loses details."""
 
@@ -35,12 +38,16 @@ def questions_of(message: str, model: Model) -> list[Task]:
         asks = model.fill("planner", replies.Asks, render("planner", question=message), 100 + len(message) // 2).asks
     asks = list({ask.question: ask for ask in asks if terms(ask.question) and _from(ask.question, message)}.values())
     items = items_of(message)
-    if not any(ask.wants == "report" for ask in asks):
-        missed = [item for item in items if all(_shared(item, ask.question) < 0.5 for ask in asks)]
-        asks += [replies.Ask(question=item, wants="explanation") for item in missed if len(items) > 1]
+    if len(items) > 1 and not any(ask.wants == "report" for ask in asks):
+        asks += [replies.Ask(question=item, wants="explanation") for item in _passed_over(items, asks)]
     asks = asks or [replies.Ask(question=message, wants="explanation" if is_question(message) or items else "report")]
     typed = message if len(asks) == 1 and word_count(message) <= _SHORT else ""
     return [_task(number, ask, typed, message) for number, ask in enumerate(asks[:MOST_TASKS])]
+
+
+def is_brief(message: str) -> bool:
+    """One short question. It is answered first, whatever the model calls it: the evidence says if a report is due."""
+    return is_question(message) and len(sentences(message)) == 1 and word_count(message) <= _BRIEF
 
 
 def _task(number: int, ask: replies.Ask, typed: str, message: str) -> Task:
@@ -50,20 +57,27 @@ def _task(number: int, ask: replies.Ask, typed: str, message: str) -> Task:
         id=f"t{number + 1}",
         part=number,
         question=question,
-        wants=ask.wants,
+        wants="explanation" if ask.wants == "report" and is_brief(message) else ask.wants,
+        broad=ask.wants == "report",
         mended=ask.question if _from(ask.question, message, 0.75) else question,
         other_words=[ask.question],
     )
 
 
 def _from(text: str, message: str, share: float = 0.3) -> bool:
-    """Whether its words are the message's. Their first letters are compared, which allows for mended spelling."""
-    said, own = ({term[:4] for term in terms(each)} for each in (message, text))
-    return len(own & said) >= share * len(own)
+    """Whether its words are the message's, allowing for mended spelling."""
+    said, own = set(terms(message)), set(terms(text))
+    return sum(bool(get_close_matches(term, said, 1, 0.7)) for term in own) >= share * len(own)
+
+
+def _passed_over(items: list[str], asks: list[replies.Ask]) -> list[str]:
+    """Each ask stands for the item that is nearest to it, and for any other that it holds whole."""
+    nearest = {max(items, key=partial(_shared, ask.question)) for ask in asks}
+    return [each for each in items if each not in nearest and all(overlap(each, ask.question) < 0.8 for ask in asks)]
 
 
 def _shared(one: str, other: str) -> float:
-    return max(overlap(one, other), overlap(other, one))
+    return overlap(one, other) + overlap(other, one)
 
 
 def compared(task: Task, model: Model) -> list[Task]:
@@ -72,6 +86,8 @@ def compared(task: Task, model: Model) -> list[Task]:
         plan = model.fill("planner", replies.Comparison, render("comparison", question=task.question), 140)
     except BadReply:
         return [task]
+    if len(subjects_in(plan.subjects, task.question)) < 2:
+        return [task.model_copy(update={"wants": "name"})]
     return sides_of(task, plan) or [task]
 
 

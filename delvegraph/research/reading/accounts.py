@@ -5,7 +5,7 @@ from delvegraph.text import overlap, terms, word_count
 from delvegraph.verify.attribution import statements_of
 
 from .evidence import Evidence
-from .standing import lapsed_subject, remark, with_standing
+from .standing import disputed, lapsed_subject, may_be_replaced, remark, with_standing
 
 DRAWN_ON = 0.6
 """The share of terms from which a sentence that fails is taken to retell a source's, which then stands in."""
@@ -26,7 +26,8 @@ def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
         kept = []
     if not kept:
         return lapsed_subject(evidence)
-    if reason := evidence.beside_the_point([span for finding in kept for span in finding.spans]):
+    spans = [span for finding in kept for span in finding.spans]
+    if reason := evidence.beside_the_point(spans) or may_be_replaced(kept[0], evidence):
         evidence.refuse(kept[0].text, reason)
         return []
     told = {span.quote for finding in kept if finding.support == "verified" for span in finding.spans}
@@ -34,7 +35,12 @@ def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     kept = [finding.model_copy(update={"asked": ""}) for finding in kept]  # the subject was judged for all together
     if evidence.state.task.column:
         return kept[:2]
-    return with_standing([*_opening(proposal, kept[0], evidence), *kept, *_grounds(kept, evidence)], evidence)
+    if dispute := disputed(kept, evidence):
+        return dispute
+    grounds = _grounds(kept, evidence)
+    told_from_the_start = overlap(kept[0].text, written[0]) > 0.3  # or else it would open with "However"
+    body = [*kept, *grounds] if told_from_the_start else [*grounds, *kept]
+    return with_standing([*_opening(proposal, body[0], evidence), *body], evidence)
 
 
 def _kept(text: str, evidence: Evidence) -> Finding | None:
@@ -76,13 +82,11 @@ def _grounds(kept: list[Finding], evidence: Evidence) -> list[Finding]:
     sources = {span.source for span in kept[0].spans}
     best = evidence.best_sentences([each for each in evidence.state.shown if each.source in sources])
     grounds: list[Finding] = []
-    for sentence in (each for each in best[:4] if each.rank > 0.8 * best[0].rank):
+    near = [each for each in best[:4] if each.rank > 0.8 * best[0].rank]
+    for sentence in (each for each in near if overlap(evidence.state.asking, each.quote) >= 0.3):
         quote = evidence.quoted(sentence, asked="")
-        if (
-            overlap(quote.text, said) < 0.7
-            and word_count(said) + word_count(quote.text) / 2 < WORDS
-            and not grounds[1:]
-        ):
+        fits = word_count(said) + word_count(quote.text) / 2 < WORDS and len(grounds) < 2
+        if fits and overlap(quote.text, said) < 0.7:
             grounds.append(quote)
             said += f" {quote.text}"
     return grounds

@@ -24,7 +24,7 @@ _ADVICE = {
 
 def analysed(state: Assignment, documents: Mapping[str, Document], model: Model, role: Role) -> Update:
     """One call on the best passages that have not been read for this question."""
-    shown = to_show(state, model.scale(role))
+    shown = to_show(state, documents, model.scale(role))
     if not shown:
         return {}
     try:
@@ -35,12 +35,15 @@ def analysed(state: Assignment, documents: Mapping[str, Document], model: Model,
     return {"entry": state.entry.model_copy(update={"read": read}), "proposal": proposal, "shown": shown}
 
 
-def to_show(state: Assignment, scale: float = 1) -> list[Passage]:
-    """Best first. No source fills the prompt while others rank near it."""
+def to_show(state: Assignment, documents: Mapping[str, Document], scale: float = 1) -> list[Passage]:
+    """Best first. No source fills the prompt while others rank near it, and a lapsed one yields to the others."""
     task = state.task
     kind = "facet" if task.kind == "facet" else "cell" if task.column else "phrase" if state.wants_phrase else "account"
     unread = [each for each in state.passages if digest(state.asking, state.wants, each.quote) not in state.entry.read]
     worthy = [each for each in unread if each.rank >= NEAR_THE_BEST[kind] / scale * state.passages[0].rank]
+    current = [each for each in worthy if not documents[each.source].source.outdated]
+    if current and (state.rejected or not documents[state.passages[0].source].source.outdated):
+        worthy = current
     seen: Counter[str] = Counter()
     turns = []
     for passage in worthy:
@@ -64,6 +67,8 @@ def _answer(
         reply = model.fill(role, replies.Answer, render("analyzer", items, question=question), 160, task=task)
         return Proposal(**dict(reply))
     advice = "Be brief. " if state.task.column else _ADVICE.get(state.wants, "")
+    if len({documents[each.source].source.published for each in shown} - {None}) > 1:
+        advice += "Where sources differ, the newest holds. "
     prompt = render("account", items, question=question, language=language_name(state.language), advice=advice)
     account, verdict = model.fill(role, replies.Account, prompt, 280, task=task).answer, ""
     if state.wants == "yes_no" and len(terms(account)) > 2:  # asked along with the passages, it says yes to anything

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from delvegraph.checks import figures
 from delvegraph.errors import ScorerUnavailable
-from delvegraph.state import Finding, Passage, Proposal
+from delvegraph.state import PHRASES, Finding, Passage, Proposal
 from delvegraph.text import overlap, terms, word_count
 from delvegraph.tools import Reading
 
 from .evidence import Evidence
-from .standing import lapsed_subject, remark, with_standing
+from .standing import DENIES, lapsed_subject, remark, with_standing
 
 ANSWERS = 0.5
 """The verifier's probability from which a statement counts as answering its question."""
@@ -32,10 +32,24 @@ def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     for anchor in evidence.nearest(f"{evidence.state.asking} {statement}", holding)[:2]:
         finding, reason = _at(anchor, statement, answer, evidence)
         if finding:
-            return [finding] if evidence.state.step else with_standing(_with_others(finding, evidence), evidence)
+            return (
+                _as_link(finding, evidence)
+                if evidence.state.step
+                else with_standing(_with_others(finding, evidence), evidence)
+            )
         reasons.append(reason)
     evidence.refuse(statement, reasons[0] if reasons else "the answer is in no passage")
     return [] if evidence.state.step else lapsed_subject(evidence)
+
+
+def _as_link(finding: Finding, evidence: Evidence) -> list[Finding]:
+    """A link that denies what an open question supposes ends the chain: the correction is the answer."""
+    state = evidence.state
+    plain = state.task.wants not in PHRASES and overlap(state.step, state.entry.asked) == 1
+    if plain and evidence.verifier.stance(finding.text, state.entry.asked).contradicted > DENIES:
+        both = [remark("mistaken", finding.spans, evidence), finding]
+        return [each.model_copy(update={"role": "answer"}) for each in both]
+    return [finding]
 
 
 def holds(text: str, answer: str) -> bool:
@@ -51,6 +65,10 @@ def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tup
     if reason := evidence.beside_the_point([anchor]):
         return None, reason
     second = _second_opinion([each for each in state.shown if each.source == anchor.source], evidence)
+    if word_count(answer) > 8 and overlap(statement, answer) > 0.9:  # a whole sentence would pass for any question
+        if second.margin <= AGREES or not holds(answer, second.answer):
+            return None, "it gives no answer"
+        answer = second.answer
     agreed = second.margin > AGREES and _same(second.answer, answer)
     if not agreed and second.margin > SURE and overlap(second.answer, state.asking) < 1:
         return None, "a second reader finds another answer there"

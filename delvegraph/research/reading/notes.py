@@ -18,7 +18,7 @@ CLOSEST = 3
 def notes_of(evidence: Evidence) -> list[Finding]:
     """The best sentences of the passages that the model chose. With no model, those with the facet's words count."""
     state = evidence.state
-    chosen = state.proposal.chosen if state.proposal else _on_topic(to_show(state), evidence)
+    chosen = state.proposal.chosen if state.proposal else _on_topic(to_show(state, evidence.documents), evidence)
     taken: Counter[int] = Counter()
     notes = []
     for sentence in _ranked(chosen, evidence):

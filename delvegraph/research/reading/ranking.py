@@ -70,9 +70,10 @@ def current_first(ranked: Sequence[Passage], documents: Mapping[str, Document]) 
     return sorted([*current, first, *rest], key=lambda each: -each.rank)
 
 
-def is_spread(ranked: Sequence[Passage]) -> bool:
-    """Whether the best passages come from so many sources that no one of them holds the answer."""
-    return len({each.source for each in ranked[:6] if each.rank > 0.55 * ranked[0].rank}) >= 5
+def spread_of(ranked: Sequence[Passage]) -> int:
+    """1 where one source holds most of the twelve best passages, and 12 where each is from another."""
+    counts = Counter(each.source for each in ranked[:12] if each.rank > 0.4 * ranked[0].rank)
+    return counts.total() // max(counts.values(), default=1)
 
 
 def relative(scores: Sequence[float]) -> list[float]:

@@ -53,11 +53,12 @@ def year_in(text: str) -> str:
 
 
 def note_for(finding: Finding, documents: Mapping[str, Document]) -> str:
-    """A title tells the model what "it" means. A mere file name would only be taken for the subject."""
+    """A title tells the model what "it" means. Given one needlessly, or a mere file name, it retells that instead."""
     source = documents[finding.spans[0].source].source
     named = "." in source.title and unquote(source.url).endswith(f"/{source.title}")
     label = ", ".join(filter(None, [source.title[:70] * (not named or source.kind != "library"), source.status]))
-    return f"[{label}] {finding.text}" if label else finding.text
+    text = finding.text.replace('"', "'")  # copied bare, a double quote would end the reply's JSON string
+    return f"[{label}] {text}" if label and (source.status or overlap(source.title, text) == 0 or leans(text)) else text
 
 
 def attributed(

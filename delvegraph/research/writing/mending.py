@@ -80,7 +80,8 @@ class Mender:
         facet = (task := self.state.task(finding.task)) and task.kind == "facet"
         if facet and finding.id not in self.rewritten and self.verifier.can_judge(self.state.language):
             self.rewritten.append(finding.id)
-            prompt = render("repair", [note_for(finding, self.documents)], language=language_name(self.state.language))
+            note = note_for(finding, self.documents) if leans(finding.text) else finding.text
+            prompt = render("repair", [note], language=language_name(self.state.language))
             with suppress(BadReply):
                 return self.model.fill("repair", replies.Sentence, prompt, 140, task=finding.task).sentence.strip()
         return ""
