@@ -78,7 +78,7 @@ def may_go_on(state: Assignment, settings: Settings) -> bool:
     entry = state.entry
     if not settings.on("hop_cap"):
         return entry.tries < BACKSTOP
-    misses = entry.strikes - bool(state.step)  # a missed link leaves the question itself one more try
+    misses = entry.strikes - bool(state.step or state.via)  # a missed link leaves the question itself one more try
     return misses < MISSES and len(state.links) < LINKS and not struck_out(entry.strikes, settings)
 
 

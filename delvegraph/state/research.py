@@ -50,6 +50,8 @@ class Entry(Record):
     """Flagged: answers were proposed, and none passed. Empty: nothing to read. Gap: given up."""
     asked: str = ""
     """The question, with the names of the links found so far in place of their descriptions."""
+    settled: int = 0
+    """How many links `asked` has taken in."""
     queries: list[str] = []
     sources: list[str] = []
     visited: list[str] = []

@@ -131,7 +131,11 @@ class Assignment(Scope):
         """A phrase that was not found is sought again in whole sentences, since the question may be mistaken."""
         if self.step:
             return "name"
-        sought = self.task.wants in PHRASES and self.entry.strikes and not (self.task.subject or self.links)
+        sought = (
+            self.task.wants in PHRASES
+            and self.entry.strikes > bool(self.via)
+            and not (self.task.subject or self.entry.settled)
+        )
         return "explanation" if sought else self.task.wants
 
     @property
@@ -145,6 +149,16 @@ class Assignment(Scope):
     @property
     def links(self) -> list[Finding]:
         return [finding for finding in self.found if finding.role == "link"]
+
+    @property
+    def in_view(self) -> list[str]:
+        """The sources of this round's passages and of the links."""
+        return [each.source for each in [*self.passages, *(span for link in self.links for span in link.spans)]]
+
+    @property
+    def via(self) -> list[Finding]:
+        """The links that the question still only describes. They are read along with it."""
+        return [] if self.step else self.links[self.entry.settled :]
 
 
 class RunRecord(Record):

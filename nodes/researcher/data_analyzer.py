@@ -27,7 +27,7 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read) -> Update:
             choice = model.fill("data_analyzer", replies.Operation, prompt, 100, task=state.task.id)
             if finding := _computed(state, choice, table, document, data[0]):
                 return {"computed": finding}
-    return analysed(state, read(each.source for each in state.passages), model, "data_analyzer") if model else {}
+    return analysed(state, read(state.in_view), model, "data_analyzer") if model else {}
 
 
 def _computed(

@@ -9,4 +9,4 @@ from delvegraph.tools import Model
 def document_analyzer(state: Assignment, *, model: Model, read: Read, judged: Judged) -> Update:
     if not model or not judged(state.language):
         return {}
-    return analysed(state, read(each.source for each in state.passages), model, "analyzer")
+    return analysed(state, read(state.in_view), model, "analyzer")

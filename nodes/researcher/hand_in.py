@@ -19,10 +19,11 @@ def hand_in(state: Assignment, *, settings: Settings, has_model: bool, judged: J
         status = "flagged" if worth_more else "gap"
     for finding in quotes:
         emit(Event(kind="kept", text=finding.text, task=state.task.id))
+    astray = [] if state.done and state.wants_phrase else [link for link in state.via if not link.asked]
     outcome = Outcome(
         task=state.task.id,
         entry=entry.model_copy(update={"status": status}),
-        findings=[*state.found, *quotes],
+        findings=[*(each for each in state.found if each not in astray), *quotes],
         rejected=state.rejected,
         stopped=state.stopped,
     )

@@ -2,6 +2,7 @@
 
 from delvegraph.checks import on_subject, strays
 from delvegraph.errors import ScorerUnavailable
+from delvegraph.research.reading.links import followed
 from delvegraph.research.reading.passages import openings, passages_of
 from delvegraph.research.reading.ranking import by_keywords, current_first, reranked, spread_of
 from delvegraph.research.roles import Read
@@ -13,23 +14,25 @@ CANDIDATES = 40
 
 
 def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
-    task, entry = state.task, state.entry
+    task, entry, asking = state.task, state.entry, [state.asking]
     documents = {id_: each for id_, each in read([*entry.sources, *state.in_hand]).items() if not each.source.stub}
     if task.only and (task.column or not entry.strikes):
         documents = {id_: each for id_, each in documents.items() if each.source.url in task.only}
+    elif state.via and state.wants_phrase:
+        asking, documents = followed(state, documents)
     elif task.kind == "fact":
         documents = on_subject(state.asking, documents)
     cut = {id_: passages_of(document) for id_, document in documents.items()}
     pool = [each for id_, own in cut.items() for each in own if not strays(each, documents[id_], state.excluded)]
     drafts = [each.text for each in state.rejected[-1:] if not state.step]  # a refused answer often has the right terms
-    wordings = [state.asking, *state.queries, *drafts]
+    wordings = [*asking, *state.queries, *drafts]
     matched = current_first(by_keywords(pool, list(dict.fromkeys(wordings)), state.hints), documents)
     leading = list(dict.fromkeys(each.source for each in matched))[:2]
     summaries = {(each.source, each.start) for id_ in leading for each in openings(cut[id_])}
     candidates = [each for n, each in enumerate(matched) if n < CANDIDATES or (each.source, each.start) in summaries]
     as_typed = not (state.step or state.links) and overlap(task.question, state.asking) < 0.75
     try:
-        passages = reranked(candidates, [state.asking, *[task.question] * as_typed], documents, ranker, summaries)
+        passages = reranked(candidates, [*asking, *[task.question] * as_typed], documents, ranker, summaries)
     except ScorerUnavailable as error:
         return {"passages": matched[:12], "stopped": Stopped.by(error)}
     spread = entry.spread if entry.tries else spread_of(passages)

@@ -15,7 +15,7 @@ from delvegraph.verify.verifier import Verifier
 def verify_findings(
     state: Assignment, *, settings: Settings, read: Read, verifier: Verifier, ranker: Ranks, reader: Reads, emit: Emit
 ) -> Update:
-    evidence = Evidence(state, read(each.source for each in state.passages), settings, verifier, ranker, reader)
+    evidence = Evidence(state, read(state.in_view), settings, verifier, ranker, reader)
     new: list[Finding] = []
     stopped = state.stopped
     try:

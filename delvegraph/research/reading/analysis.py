@@ -31,15 +31,19 @@ def analysed(state: Assignment, documents: Mapping[str, Document], model: Model,
         proposal = (_selection if state.task.kind == "facet" else _answer)(state, shown, documents, model, role)
     except BadReply as bad:
         proposal = Proposal(chosen=shown[:4], statement="" if bad.text.lstrip().startswith("{") else bad.text[:800])
-    read = [*state.entry.read, *(digest(state.asking, state.wants, each.quote) for each in shown)]
+    read = [*state.entry.read, *(_mark(state, each) for each in shown)]
     return {"entry": state.entry.model_copy(update={"read": read}), "proposal": proposal, "shown": shown}
+
+
+def _mark(state: Assignment, passage: Passage) -> str:
+    return digest(state.asking, state.wants, str(len(state.via)), passage.quote)
 
 
 def to_show(state: Assignment, documents: Mapping[str, Document], scale: float = 1) -> list[Passage]:
     """Best first. No source fills the prompt while others rank near it, and a lapsed one yields to the others."""
     task = state.task
     kind = "facet" if task.kind == "facet" else "cell" if task.column else "phrase" if state.wants_phrase else "account"
-    unread = [each for each in state.passages if digest(state.asking, state.wants, each.quote) not in state.entry.read]
+    unread = [each for each in state.passages if _mark(state, each) not in state.entry.read]
     worthy = [each for each in unread if each.rank >= NEAR_THE_BEST[kind] / scale * state.passages[0].rank]
     current = [each for each in worthy if not documents[each.source].source.outdated]
     if current and (state.rejected or not documents[state.passages[0].source].source.outdated):
@@ -62,7 +66,8 @@ def _answer(
     state: Assignment, shown: Sequence[Passage], documents: Mapping[str, Document], model: Model, role: Role
 ) -> Proposal:
     question = state.asking if state.step or state.links else state.task.question
-    items, task = by_source(shown, documents), state.task.id
+    links = [Passage(**dict(span)) for link in state.via for span in link.spans[:1]]
+    items, task = by_source([*links, *shown], documents), state.task.id
     if state.wants_phrase:
         reply = model.fill(role, replies.Answer, render("analyzer", items, question=question), 160, task=task)
         return Proposal(**dict(reply))

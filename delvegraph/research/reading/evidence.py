@@ -35,6 +35,11 @@ class Evidence:
     def shown(self) -> list[Passage]:
         return self.sentences(self.state.shown)
 
+    @cached_property
+    def links(self) -> list[Span]:
+        """The words that tie a phrase's passage to a question which does not name its subject."""
+        return [span for link in self.state.via for span in link.spans] if self.state.wants_phrase else []
+
     def best_sentences(self, passages: Sequence[Passage]) -> list[Passage]:
         whole = [each for each in self.sentences(passages) if len(terms(each.quote)) >= 3 or each.kind != "prose"]
         return reranked(whole, [self.state.asking], self.documents, self.ranker, weight=0.35)
@@ -50,6 +55,8 @@ class Evidence:
         choices = [in_order([anchor]), covering(text, anchor, own, self.documents), with_antecedent([anchor], document)]
         if not self.state.wants_phrase:
             choices.append(covering(text, anchor, self.shown, self.documents))
+        if self.links:
+            choices.append(in_order([*self.links, *choices[1]]))
         reason = ""
         for spans in (each for n, each in enumerate(choices) if each not in choices[:n]):
             score, reason = self._judge.sentence(text, spans)
@@ -65,7 +72,7 @@ class Evidence:
         return Judge(self.settings, self.documents, self.verifier, self.state.own_words)
 
     def beside_the_point(self, spans: Sequence[Span]) -> str:
-        absent = [] if self.state.task.only else elsewhere(self.state.asking, spans, self.documents)
+        absent = [] if self.state.task.only else elsewhere(self.state.asking, [*self.links, *spans], self.documents)
         return f"the evidence is not about {', '.join(absent)}" if absent else ""
 
     def refuse(self, text: str, reason: str) -> None:
@@ -78,7 +85,11 @@ class Evidence:
         return Finding.model_validate(
             {
                 **{"id": digest(state.task.id, text), "task": state.task.id, "text": text, "support": support},
-                **{"spans": in_order(spans), "role": role, "asked": "" if state.task.only else state.asking},
+                **{
+                    "spans": in_order(spans),
+                    "role": role,
+                    "asked": "" if state.task.only or self.links else state.asking,
+                },
                 "private": any(self.documents[span.source].source.private for span in spans),
                 **more,
             }

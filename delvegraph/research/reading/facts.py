@@ -1,5 +1,6 @@
 """Holding a short answer against the passages. A true statement that answers another question is no answer."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from delvegraph.text import overlap, terms, word_count
 from delvegraph.tools import Reading
 
 from .evidence import Evidence
+from .links import leads
 from .standing import DENIES, lapsed_subject, remark, with_standing
 
 ANSWERS = 0.5
@@ -39,6 +41,8 @@ def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
             )
         reasons.append(reason)
     evidence.refuse(statement, reasons[0] if reasons else "the answer is in no passage")
+    if finding := _pointed_at(evidence):
+        return [finding] if evidence.state.step else with_standing([finding], evidence)
     return [] if evidence.state.step else lapsed_subject(evidence)
 
 
@@ -62,8 +66,13 @@ def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tup
     answer = " ".join(word for word in answer.split() if overlap(word, f"{anchor.title} {anchor.quote}") == 1)
     if not terms(answer) or (overlap(answer, state.asking) == 1 and state.wants != "winner"):
         return None, "it gives no answer"
+    if state.wants == "date" and (dated := re.search(rf"{re.escape(answer)},? \d{{4}}\b", anchor.quote)):
+        answer, statement = dated[0], statement if dated[0] in statement else statement.replace(answer, dated[0])
     if reason := evidence.beside_the_point([anchor]):
         return None, reason
+    tied = [name for link in state.via[-1:] for name in leads(link, state.asking)]
+    if tied and not any(overlap(name, f"{anchor.title} {anchor.quote}") >= 0.5 for name in tied):
+        return None, "nothing ties it to what the question describes"
     second = _second_opinion([each for each in state.shown if each.source == anchor.source], evidence)
     if word_count(answer) > 8 and overlap(statement, answer) > 0.9:  # a whole sentence would pass for any question
         if second.margin <= AGREES or not holds(answer, second.answer):
@@ -77,19 +86,30 @@ def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tup
         spans, score, reason = evidence.backing(statement, anchor)
         if spans:
             return evidence.finding(statement, spans, "verified", score=score, answer=answer), ""
-    if _answers(f"{anchor.title}. {anchor.quote}", answer, evidence) > (ANSWERS if agreed else ALONE):
+    if _answers(f"{anchor.title}. {anchor.quote}", answer, evidence) > (ANSWERS if agreed or tied else ALONE):
         return evidence.quoted(anchor, answer=answer), ""
     return None, reason
 
 
 def _answers(text: str, answer: str, evidence: Evidence) -> float:
-    """A link that was only pointed at may be the wrong one, so the chain must then answer the first question too."""
-    state, verifier = evidence.state, evidence.verifier
-    own = verifier.answers(text, state.asking, answer)
-    if state.step or all(link.asked for link in state.links):
-        return own
-    chain = " ".join([*(link.text for link in state.links), *(each.quote for each in state.shown[:1]), text])
-    return min(own, 10 * verifier.answers(chain, state.task.mended or state.task.question, answer))
+    """Beyond a link that the question only describes, the link and the text must answer it together."""
+    return evidence.verifier.answers(f"{_chain(evidence)}{text}", evidence.state.asking, answer)
+
+
+def _chain(evidence: Evidence) -> str:
+    return "".join(f"{evidence.documents[each.source].source.title}. {each.quote} " for each in evidence.links)
+
+
+def _pointed_at(evidence: Evidence) -> Finding | None:
+    """Where the model fails and both scorers are sure, the source's own sentence is the answer."""
+    best = [each for each in evidence.state.shown if each.source == evidence.state.shown[0].source]
+    reading = _second_opinion(best, evidence)
+    holding = [each for each in evidence.sentences(best) if reading.answer in each.quote]
+    if reading.margin <= SURE or not holding or overlap(reading.answer, evidence.state.asking) == 1:
+        return None
+    anchor = evidence.nearest(evidence.state.asking, holding)[0]
+    sure = _answers(f"{anchor.title}. {anchor.quote}", reading.answer, evidence) > ALONE
+    return evidence.quoted(anchor, answer=reading.answer) if sure and not evidence.beside_the_point([anchor]) else None
 
 
 def _second_opinion(passages: list[Passage], evidence: Evidence) -> Reading:
@@ -97,13 +117,13 @@ def _second_opinion(passages: list[Passage], evidence: Evidence) -> Reading:
     english = evidence.documents[passages[0].source].source.language == evidence.state.language == "en"
     with suppress(ScorerUnavailable):  # without it the stricter rule applies, and the run goes on
         if english and evidence.settings.on("second_reader"):
-            return evidence.reader.read(evidence.state.asking, text)
+            return evidence.reader.read(evidence.state.asking, _chain(evidence) + text)
     return Reading("", 0)
 
 
 def _with_others(finding: Finding, evidence: Evidence) -> list[Finding]:
     """Other sources may say the same, or give another answer in the same words. The newest then comes first."""
-    if finding.support != "verified" or not finding.answer or finding.answer not in finding.text:
+    if finding.support != "verified" or evidence.links or not finding.answer or finding.answer not in finding.text:
         return [finding]
     passages, cited = evidence.state.passages, {span.source for span in finding.spans}
     near = [each for each in passages if each.rank > 0.65 * passages[0].rank and each.source not in cited]

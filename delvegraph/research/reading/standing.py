@@ -58,7 +58,7 @@ def lapsed_subject(evidence: Evidence) -> list[Finding]:
     """Where the best passages all come from one lapsed source, what was asked about is not in force."""
     best = evidence.state.passages[:5]
     if (
-        evidence.state.links
+        evidence.state.entry.settled
         or len({each.source for each in best}) > 1
         or evidence.state.task.subject
         or evidence.beside_the_point(best)

@@ -51,7 +51,10 @@ def _side(task: Task, state: State) -> _Side | None:
     answer = next((each for each in own if each.role == "answer" and each.answer), None)
     if answer is None or answer.conflict or not (given := figures(answer.answer)):
         return None
-    through = "".join(f"{each.answer}, " for each in own if each.role == "link")
+    named = [each.answer for each in own if each.role == "link" and each.answer]
+    through = "".join(
+        f"{name}, " for name in named if any(name in span.quote for span in answer.spans) or name in answer.text
+    )
     if not (years := [figure for figure in given if figure.is_year]):
         return _Side(f"{task.subject} ({through}{answer.answer})", (given[0].value,), given[0].unit, own)
     words = re.findall(r"\w+", fold(answer.answer))
