@@ -195,7 +195,7 @@ def _chart(chart: Chart, claims: Sequence[Claim], cites: Citations) -> Grid:
 def _conflict(sides: list[Claim], cites: Citations) -> Grid:
     def voice(claim: Claim) -> str:
         known = [cites.sources[span.source] for span in claim.evidence if span.source in cites.sources]
-        dated = f" ({known[0].published[:10]})" if known and known[0].published else ""
+        dated = f" ({one_line(known[0].published)[:10]})" if known and known[0].published else ""
         return short_title(known[0]) + dated if known else cites.labels["unlisted"]
 
     lines: list[Line] = [[_sentence(side, cites)] for side in sides]

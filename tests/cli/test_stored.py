@@ -44,7 +44,7 @@ def test_a_printed_trace_shows_prompt_reply_rejection_and_cost_and_a_reply_stays
         return lie | {"statement": f"[red]{lie['statement']}\x9b2J"} if request.schema == "Answer" else honest(request)
 
     with world_of(lying) as world:
-        result = world.run(LOOKUP)
+        result = world.run(LOOKUP, disable=["reflection", "embeddings"])
 
     printed = cli("show", result.run_id, "--trace").out
     for wanted in ("prompt | ", 'reply | {"answer": "Zed Quux"', "rejected: [red]Zed Quux", "verdict: ", "Cost: "):

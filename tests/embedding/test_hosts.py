@@ -175,17 +175,19 @@ def test_an_edited_plan_is_what_gets_researched(world):
     assert not any("lighthouse" in query for query in world.web.queries)
 
 
-def test_a_reworded_link_keeps_its_chain_and_a_removed_one_ends_it():
-    tasks = [Task(id="a", question="Who built it?"), Task(id="b", question="Where was # born?", after="a")]
+def test_a_line_left_in_the_plan_keeps_its_task_and_a_new_one_is_the_users_own():
+    tasks = [Task(id="a", question="Who built it?"), Task(id="b", question="When was it built?", wants="date", part=1)]
     step = StateGraph(State).add_node("approve", lambda state: nodes.approve(state, emit=lambda _: None))
     graph = step.add_edge(START, "approve").compile(InMemorySaver())
 
-    def edited(*lines):
-        graph.invoke({"tasks": tasks, "parts": ["Where was its builder born?"]}, THREAD)
-        return [(task.question, task.after) for task in graph.invoke(Command(resume=list(lines)), THREAD)["tasks"]]
+    graph.invoke({"tasks": tasks, "parts": [task.question for task in tasks]}, THREAD)
+    edited = graph.invoke(Command(resume=["When was it built?", "Who owns it?"]), THREAD)
 
-    assert edited("Who designed it?", "Where was # born?") == [("Who designed it?", ""), ("Where was # born?", "a")]
-    assert edited("Where was # born?", "Who owns it?") == [("Who owns it?", "")]
+    assert [(task.id, task.wants, task.part) for task in edited["tasks"]] == [
+        ("b", "date", 0),
+        ("u2", "explanation", 1),
+    ]
+    assert (edited["parts"], edited["typed"]) == (["When was it built?", "Who owns it?"], ["Who owns it?"])
 
 
 def test_a_refused_plan_is_not_researched(world):

@@ -27,11 +27,11 @@ def exported_text(report, to, folder):
     return "".join(docx.Document(path).element.xpath("//w:t/text()"))
 
 
-def test_the_output_folder_holds_five_files_and_the_result_reads_back(tmp_path):
+def test_the_output_folder_holds_its_files_and_their_list_and_the_result_reads_back(tmp_path):
     folder = tmp_path / "new" / "out"
     write_outputs(survey(), folder)
 
-    names = ["findings.md", "references.bib", "report.html", "report.md", "result.json"]
+    names = [".delvegraph", "findings.md", "references.bib", "report.html", "report.md", "result.json", "table.csv"]
     assert sorted(path.name for path in folder.iterdir()) == names
     assert Result.model_validate_json((folder / "result.json").read_bytes()) == survey()
 
@@ -49,7 +49,7 @@ def test_a_full_disk_is_one_line_and_leaves_the_earlier_report(tmp_path, monkeyp
     before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
     monkeypatch.setattr(os, "fsync", full)
 
-    with pytest.raises(DelvegraphError, match=r"^Cannot write .*report\.md: No space left on device\. Free .*\.$"):
+    with pytest.raises(DelvegraphError, match=r"^Cannot write .*out.\S+: No space left on device\. Free .*\.$"):
         write_outputs(survey(), tmp_path / "out")
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 

@@ -152,7 +152,10 @@ def test_empty_searches_are_thin_coverage_and_are_put_in_other_words():
 def test_a_task_without_a_verified_answer_is_flagged():
     wrong = answering({UNANSWERABLE: ("Ines Marlow", "Ines Marlow founded Harlow Mill.")})
 
-    assert fired(ran(UNANSWERABLE, model(Answer=wrong)))[0] == "task_verification_flagged"
+    assert (
+        fired(ran(UNANSWERABLE, model(Answer=wrong), disable=["reflection", "embeddings"]))[0]
+        == "task_verification_flagged"
+    )
 
 
 def test_a_neglected_task_is_redone(world):

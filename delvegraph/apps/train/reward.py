@@ -83,9 +83,9 @@ class Reward:
         if not reply.answer.strip():
             honest = not scenario.answerable and not reply.statement.strip()
             return {"honest_abstention": honest, "no_repetition": honest}
-        found = self.finding(scenario, reply)
-        cited = {span.quote for span in found.spans} if found else set()
         copied = any(len(sentences(text)) > 1 and fold(text) in fold(reply.statement) for _, text in scenario.texts)
+        found = None if copied else self.finding(scenario, reply)
+        cited = {span.quote for span in found.spans} if found else set()
         return {
             "supported_claims": bool(found),
             "right_spans": bool(cited & set(scenario.quotes)),

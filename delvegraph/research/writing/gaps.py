@@ -70,7 +70,7 @@ def met(task: Task, state: State, claims: Sequence[Claim]) -> bool:
 
 def _reason(task: Task, state: State, trail: Sequence[Step]) -> str:
     entry = state.entry(task.id)
-    if state.stopped and entry.status != "gap":
+    if state.stopped and (entry.status != "gap" or state.stopped.kind == "model"):
         return f"The run stopped before this was {'settled' if entry.tries else 'researched'}."
     if not entry.tries:
         return "It was not researched."

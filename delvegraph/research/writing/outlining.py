@@ -24,6 +24,8 @@ OPENING = 0.1
 FEW = 4
 """Notes that need no headings."""
 DATES = 10
+SHARE = 0.9
+"""Of the budgets. Headings must not take the last call from the builder."""
 
 
 def plain_outline(run: RunView) -> Outline:
@@ -98,7 +100,7 @@ def with_headings(
     with suppress(BadReply):
         lines = [f"- {each.text[: int(130 * model.scale('findings_writer'))]}" for each in notes]
         asked = {"question": state.parts[0], "count": count, "language": language_name(state.language)}
-        plan = model.fill("findings_writer", replies.Headings, render("outline", lines, **asked), 200)
+        plan = model.fill("findings_writer", replies.Headings, render("outline", lines, **asked), 200, share=SHARE)
     bare = (each.strip(" .:#?") for each in plan.headings)
     headings = [each[:1].upper() + each[1:] for each in dict.fromkeys(bare) if each != LEAD and may_print(each, state)]
     title = plan.title.strip(" .#") if may_print(plan.title, state) else ""
