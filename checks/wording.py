@@ -3,9 +3,9 @@
 import re
 from functools import cache, lru_cache
 
-from delvegraph.text import fold, language_of, terms
+from delvegraph.text import fold, language_of, overlap, terms
 
-from .matching import missing_identifiers
+from .matching import adds_negation, missing_identifiers
 
 _WORD = re.compile(r"(?<![a-zA-Z\d'’À-ɏ])[a-z]{4,}(?![a-zA-Z\dÀ-ɏ]|['’]t)")
 _OTHER_SCRIPTS = ("ar", "bg", "el", "fa", "he", "hi", "ja", "ko", "ru", "th", "uk", "ur", "zh")
@@ -55,6 +55,8 @@ def printable(text: str, known: str) -> bool:
     stems = _stems(known)
     new = [word for word in re.findall(r"\w+", fold(text)) if not set(terms(word)) <= stems]
     plain = len(new) <= 2 and all(word.isalpha() and _is_english(word) for word in new)
+    nearest = max(known.split("\n"), key=lambda line: overlap(text, line))
+    plain = plain and not adds_negation(text, nearest)
     return bool(terms(text)) and plain and not re.search(r"://|[<>\[\]]", text) and not missing_identifiers(text, known)
 
 

@@ -6,13 +6,14 @@ from .judge import BLEND, Case, ClaimCheck, judge_case, prepare_case, signals_of
 from .locales import months
 from .proper_names import missing_names, names
 from .quantities import Figure, figures
-from .statements import why_no_statement
+from .statements import adds_negation, why_no_statement
 
 __all__ = [
     "BLEND",
     "Case",
     "ClaimCheck",
     "Figure",
+    "adds_negation",
     "figures",
     "judge_case",
     "misquoted",

@@ -67,9 +67,8 @@ def deep(count, kilobytes):
     """As many facets as the planner may name, each with more evidence than a section can hold."""
 
     def reply(request):
-        facets = [{"heading": topic.title(), "question": f"Harlow Mill {topic}"} for topic in TOPICS]
-        if request.schema == "Facets":
-            return {"subjects": [], "facets": facets[: request.json_schema["properties"]["facets"].get("maxItems", 8)]}
+        if request.schema == "Survey":
+            return {**honest(request), "searches": [f"Harlow Mill {topic}" for topic in TOPICS][:12]}
         return honest(request)
 
     with world_of(reply, pages(count, kilobytes)) as world:

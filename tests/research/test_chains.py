@@ -10,10 +10,10 @@ PAGES = {
     "Aune": "The Aune rises on Thorn Fell.",
 }
 FORMS = [
-    "Where rises the river through the birthplace of the painter of Grey Harbour?",
-    "Where rises the river through the birthplace of Ada Quist?",
-    "Where rises the river through Port Selden?",
-    "Where rises the Aune?",
+    "On which fell does the river through the birthplace of the painter of Grey Harbour rise?",
+    "On which fell does the river through the birthplace of Ada Quist rise?",
+    "On which fell does the river through Port Selden rise?",
+    "On which fell does the Aune rise?",
 ]
 STEPS = ["Who painted Grey Harbour?", "Where was Ada Quist born?", "Which river runs through Port Selden?"]
 NAMES = ["Ada Quist", "Port Selden", "Aune", "Thorn Fell"]

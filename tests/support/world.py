@@ -87,7 +87,7 @@ def honest(request):
         case "Section":
             return {"sentences": [f"In fact, {note}" for note in notes]}
         case "Sentence":
-            return {"sentence": notes[0]}
+            return {"sentence": notes[0] if notes else prompt.splitlines()[1]}
         case "Link":
             return {"name": ""}
         case "Ruling":

@@ -21,7 +21,7 @@ JOINED = 3
 def may_print(text: str, state: State) -> bool:
     """A model's heading or task is no checked sentence, so it may hold only the user's words and the sources'."""
     quotes = (span.quote for finding in state.findings for span in finding.spans)
-    return printable(text, " ".join([state.asked, state.earlier, *state.typed, *state.collection.values(), *quotes]))
+    return printable(text, "\n".join([state.asked, state.earlier, *state.typed, *state.collection.values(), *quotes]))
 
 
 def as_claim(finding: Finding, state: State) -> Claim:
