@@ -66,8 +66,10 @@ def elsewhere(asked: str, spans: Sequence[Span], documents: Mapping[str, Documen
     absent = [year for year in _YEAR.findall(asked) if year not in near and int(year) not in years]
     wanted = names(asked)
     missing = [name for name in wanted if not any(_names(doc, name, asked) for _, doc in cited)]
-    # One unknown word among known names may be shorthand, or a noun in a language that capitalises them all.
+    # One unknown word among known names may be shorthand, or a noun in a language that capitalises them all,
+    # unless a source has it for its title.
     forgiven = len(missing) == 1 < len(wanted) and len(terms(missing[0])) == 1
+    forgiven = forgiven and not any(terms(each.source.title) == terms(missing[0]) for each in documents.values())
     return absent + ([] if forgiven else missing)
 
 

@@ -1,6 +1,6 @@
 """The lead: a report opens with its answer, in a few sentences drawn from what its sections say."""
 
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
@@ -11,6 +11,7 @@ from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Finding, State, Update
 from delvegraph.text import fold, language_name
 from delvegraph.tools import Model
+from delvegraph.verify.attribution import leans
 from delvegraph.verify.judging import sound
 from delvegraph.verify.verifier import Verifier
 
@@ -29,7 +30,8 @@ def lead(state: State, *, settings: Settings, model: Model, read: Read, verifier
     except BadReply:
         return {}
     claims = drafted(sentences, notes, state, read(span.source for note in notes for span in note.spans))
-    claims = [each for each in claims if sound(each, state, settings, read, verifier)][:SENTENCES]
+    passing = (each for each in claims if sound(each, state, settings, read, verifier))
+    claims = list(dropwhile(lambda each: leans(" ".join(each.text.split()[:2])), passing))[:SENTENCES]
     opening = [each.model_copy(update={"section": LEAD, "id": f"lead-{each.id}"}) for each in claims]
     said = {fold(each.text) for each in opening}
     return {"draft": arranged([*opening, *(each for each in draft if fold(each.text) not in said)], state)}

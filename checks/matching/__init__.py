@@ -6,7 +6,7 @@ from .judge import BLEND, Case, ClaimCheck, judge_case, prepare_case, signals_of
 from .locales import months
 from .proper_names import missing_names, names
 from .quantities import Figure, figures
-from .statements import adds_negation, why_no_statement
+from .statements import adds_negation, is_negative, why_no_statement
 
 __all__ = [
     "BLEND",
@@ -15,6 +15,7 @@ __all__ = [
     "Figure",
     "adds_negation",
     "figures",
+    "is_negative",
     "judge_case",
     "misquoted",
     "missing_figures",

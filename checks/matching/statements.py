@@ -62,6 +62,11 @@ def _has_verb(text: str) -> bool:
     )
 
 
+def is_negative(text: str) -> bool:
+    """Whether an English sentence holds a plain denial."""
+    return bool(_NEGATION.search(fold(text)) or re.search(r"\b(?:no|none|nobody)\b", fold(text)))
+
+
 def adds_negation(claim: str, evidence: str) -> bool:
     """The claim denies something, and the evidence has no negative word, nor "unsafe" for the claim's "not safe"."""
     evidence = fold(evidence)

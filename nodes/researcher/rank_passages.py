@@ -21,7 +21,8 @@ def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
     elif state.via and state.wants_phrase:
         asking, documents = followed(state, documents)
     elif task.kind == "fact":
-        documents = on_subject(state.asking, documents)
+        named = on_subject(state.asking, documents)  # a name may be mistaken, so the best hit stays too
+        documents = named and {id_: documents[id_] for id_ in [*list(documents)[:1], *named]}
     cut = {id_: passages_of(document) for id_, document in documents.items()}
     pool = [each for id_, own in cut.items() for each in own if not strays(each, documents[id_], state.excluded)]
     drafts = [each.text for each in state.rejected[-1:] if not state.step]  # a refused answer often has the right terms

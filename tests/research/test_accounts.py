@@ -58,3 +58,53 @@ def test_a_lapsed_source_is_never_cited_as_current():
 
     assert result.answer.startswith("Leave policy is not in force (Status: Superseded).")
     assert "a year. [1, line 5, not in force]" in report_markdown(result)
+
+
+def test_a_sentence_about_the_prompt_is_never_printed():
+    result = told(WHY, f"The passage states that {CAUSE.lower()}")
+
+    assert (result.claims[0].text, result.claims[0].support) == (CAUSE, "quoted")
+
+
+def test_an_account_that_opens_by_declining_is_no_answer():
+    assert told(WHY, f"The passages do not say why Harlow Mill lost its orders. {CAUSE}").answer is None
+
+
+def test_an_aside_does_not_stand_in_for_a_refused_answer():
+    assert told(WHY, "Moths ruined the stock in the attic. Ines Marlow founded Harlow Mill in 1871.").answer is None
+
+
+def test_a_quote_on_another_matter_does_not_stand_in_for_an_invented_reason():
+    question = "Why did the weavers strike against night shifts at Harlow Mill?"
+
+    result = told(question, "They struck as cheap imported cloth took away most orders after 1930.")
+
+    assert result.answer is None
+
+
+def test_the_named_successor_is_read_though_it_uses_other_words():
+    old = "Rule: 7\nTitle: Leave\nSuperseded-By: 12\n\nStaff get 20 days of leave a year.\n"
+    new = "Rule: 12\nTitle: Time off\n\nEmployees may take 25 days off.\n"
+    other = "Staff get a cake a year, and leave it in the kitchen.\n"
+    shown = []
+
+    def reading(request):
+        shown.append(request.prompt)
+        return {"answer": "", "statement": ""}
+
+    ran(DAYS, model(Answer=reading), docs=[library(old_txt=old, new_txt=new, cake_txt=other)], search=[])
+
+    assert shown[0].startswith("# Rule 12: Time off")
+
+
+def test_a_passage_is_shown_without_quotes_that_would_end_the_reply():
+    shown = []
+
+    def reading(request):
+        shown.append(request.prompt.partition("Question: ")[0])
+        return {"answer": "unknown"}
+
+    pages = {"Harlow Mill": 'Harlow Mill lost its orders for "Eskby Grey" after 1950.'}
+    ran(WHY, model(Asks=asking(WHY, "explanation"), Account=reading), pages)
+
+    assert "'Eskby Grey'" in shown[0]

@@ -109,3 +109,9 @@ def test_a_recast_sentence_that_is_cut_short_is_not_published():
 
     assert result.claims
     assert all(claim.text.endswith(".") for claim in result.claims)
+
+
+def test_a_miscopied_figure_is_taken_from_the_statement():
+    question, statement = "How many inhabitants had Port Selden?", "Port Selden had 14,300 inhabitants."
+
+    assert answered(question, "14030", statement)[0].answer == statement

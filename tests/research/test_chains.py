@@ -1,6 +1,8 @@
 """Chains are followed a link at a time."""
 
-from tests.support.world import CHAIN, world_of
+import pytest
+
+from tests.support.world import CHAIN, LOOKUP, world_of
 from tests.trust.kit import answering, model, ran
 
 PAGES = {
@@ -45,3 +47,12 @@ def test_a_link_that_leads_nowhere_is_evidence_and_no_answer():
 
     assert (result.answer, result.claims[0].section) == (None, "Evidence")
     assert result.claims[0].text == "Ines Marlow was born in Port Selden."
+
+
+@pytest.mark.parametrize("name", ["Harlow Mill", "1871"])
+def test_a_known_name_or_a_figure_is_no_link(name):
+    with world_of(model(Answer={"answer": "", "statement": ""}, Link={"name": name})) as world:
+        result = world.run(LOOKUP)
+
+    assert [request.schema for request in world.model.requests] == ["Asks", "Answer", "NextStep", "Link", "Account"]
+    assert result.answer.startswith("Ines Marlow founded Harlow Mill.")

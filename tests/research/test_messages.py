@@ -99,3 +99,10 @@ def test_a_pasted_text_is_a_source_and_mere_background_is_not(is_a_text, answer)
 
     assert result.answer == answer
     assert [source.title for source in result.sources] == ["Your message"] * is_a_text
+
+
+def test_a_denial_of_the_models_own_is_not_printed_as_a_gap():
+    question = "Who founded the Eskby Textile Museum? Who closed it?"
+    asks = [{"question": each, "wants": "name"} for each in ("Who never founded the Eskby Textile Museum?", question)]
+
+    assert not any("never" in gap.task for gap in ran(question, model(Asks={"asks": asks})).gaps)

@@ -17,10 +17,21 @@ def test_sources_that_disagree_are_shown_side_by_side():
     result = ran(WHEN, pages={"Harlow Mill": MILL, "County register": REGISTER.format(1873)})
 
     sides = [claim for claim in result.claims if claim.conflict]
-    assert sorted(claim.text for claim in sides) == [f"Harlow Mill was founded in {year}." for year in (1871, 1873)]
+    assert sorted(claim.text for claim in sides) == [
+        "Harlow Mill was founded in 1871.",
+        REGISTER.format(1873).splitlines()[1],
+    ]
     assert any(
         line.startswith("|") and "1871" in line and "1873" in line for line in report_markdown(result).split("\n")
     )
+
+
+def test_the_date_of_a_snippet_is_no_rival_answer():
+    snippet = "Aug 14, 2018 ... Harlow Mill was founded by a weaver of the town, as the register shows."
+
+    result = ran(WHEN, pages={"Harlow Mill": MILL, "County register": snippet})
+
+    assert result.answer == "Harlow Mill was founded in 1871."
 
 
 def test_no_conclusion_is_drawn_from_a_disputed_figure():

@@ -94,7 +94,7 @@ def test_a_problem_that_survived_two_repairs_has_the_report_written_again(off, f
         result = damaged(world, SURVEY, repaired_twice, disable=off)
 
     assert result.verdicts[2].fix == fix
-    assert on_looms(result)[-1] == ((f"In fact, {GREW}", "verified") if fix == "rebuild" else (GREW, "quoted"))
+    assert on_looms(result)[-1] == (f"In fact, {GREW}" if fix == "rebuild" else GREW, "verified")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def deserves_report(state: State, settings: Settings) -> bool:
     if task.kind != "fact" or task.wants not in ("list", "explanation") or settings.depth == "quick":
         return False
     if task.broad:
-        return entry.spread >= 2 or entry.status != "answered" or settings.depth == "deep"
+        return entry.spread >= 2 or settings.depth == "deep"
     return entry.status == "answered" and (entry.spread >= 6 or settings.depth == "deep")
 
 

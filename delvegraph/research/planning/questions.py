@@ -96,7 +96,7 @@ def sides_of(task: Task, plan: replies.Comparison) -> list[Task]:
     ask = plan.ask
     for subject in subjects:
         ask = ask.replace(subject, "X")
-    if len(subjects) < 2 or plan.pick == "none" or len(_PLACEHOLDER.findall(ask)) != 1:
+    if len(subjects) < 2 or plan.pick == "none" or len(_PLACEHOLDER.findall(ask)) != 1 or re.search(r"\bY\b", ask):
         return []
     return [
         Task(

@@ -99,9 +99,10 @@ def by_source(shown: Sequence[Passage], documents: Mapping[str, Document]) -> li
         lines.append(f"# {_described(documents[id_].source)}")
         heading = ""
         for each in sorted((each for each in shown if each.source == id_), key=lambda each: each.start):
-            lines.append(f"({each.heading[-70:]}) {each.quote}" if each.heading not in ("", heading) else each.quote)
+            path = " > ".join(name[:40] for name in each.heading.split(" > "))
+            lines.append(f"({path}) {each.quote}" if each.heading not in ("", heading) else each.quote)
             heading = each.heading
-    return lines
+    return [line.replace('"', "'") for line in lines]  # copied bare, a double quote would end the reply's JSON string
 
 
 def _described(source: Source) -> str:

@@ -1,7 +1,6 @@
 """Holding a short answer against the passages. A true statement that answers another question is no answer."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from delvegraph.checks import figures
@@ -9,6 +8,7 @@ from delvegraph.errors import ScorerUnavailable
 from delvegraph.state import PHRASES, Finding, Passage, Proposal
 from delvegraph.text import overlap, terms, word_count
 from delvegraph.tools import Reading
+from delvegraph.verify.attribution import covering
 
 from .evidence import Evidence
 from .links import leads
@@ -23,11 +23,16 @@ AGREES = 1
 SURE = 8
 """The margin from which it may contradict the model."""
 RIVALS = 8
+_DATELINE = re.compile(r"^.{0,16}\d{4} (?:\.\.\.|…|—)")
+"""When a text was published is no rival to the date that it tells of."""
 
 
 def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     """An answer is kept if its statement is supported, and, judged apart from that, answers the question."""
     statement, answer = proposal.statement.strip(), proposal.answer.strip().rstrip(".")
+    stated = [each.text for each in figures(statement) if overlap(each.text, evidence.state.asking) < 1]
+    if figures(answer) and len(stated) == 1 and not any(holds(each.quote, answer) for each in evidence.shown):
+        answer = stated[0]  # a bare figure is miscopied more often than one in a sentence
     holding = [each for each in evidence.shown if holds(each.quote, answer)]
     holding = holding or [each for each in evidence.shown if holds(each.title, answer)]
     reasons = []
@@ -70,8 +75,7 @@ def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tup
         answer, statement = dated[0], statement if dated[0] in statement else statement.replace(answer, dated[0])
     if reason := evidence.beside_the_point([anchor]):
         return None, reason
-    tied = [name for link in state.via[-1:] for name in leads(link, state.asking)]
-    if tied and not any(overlap(name, f"{anchor.title} {anchor.quote}") >= 0.5 for name in tied):
+    if (tied := _tied(anchor, statement, evidence)) is False:
         return None, "nothing ties it to what the question describes"
     second = _second_opinion([each for each in state.shown if each.source == anchor.source], evidence)
     if word_count(answer) > 8 and overlap(statement, answer) > 0.9:  # a whole sentence would pass for any question
@@ -89,6 +93,18 @@ def _at(anchor: Passage, statement: str, answer: str, evidence: Evidence) -> tup
     if _answers(f"{anchor.title}. {anchor.quote}", answer, evidence) > (ANSWERS if agreed or tied else ALONE):
         return evidence.quoted(anchor, answer=answer), ""
     return None, reason
+
+
+def _tied(anchor: Passage, statement: str, evidence: Evidence) -> bool | None:
+    """Whether a statement's sentences name what the last link led to. None where there is no link."""
+    state = evidence.state
+    if not (led_to := [name for link in state.via[-1:] for name in leads(link, state.asking)]):
+        return None
+    others = [each for each in evidence.shown if each.quote not in (link.text for link in state.via)]
+    if any(holds(each.quote, state.via[-1].answer) for each in others):
+        led_to = led_to[:1]  # where the name itself is spoken of, its neighbours no longer count
+    own = covering(statement, anchor, [each for each in others if each.source == anchor.source], evidence.documents)
+    return any(overlap(name, " ".join([anchor.title, *(each.quote for each in own)])) >= 0.5 for name in led_to)
 
 
 def _answers(text: str, answer: str, evidence: Evidence) -> float:
@@ -122,44 +138,53 @@ def _second_opinion(passages: list[Passage], evidence: Evidence) -> Reading:
 
 
 def _with_others(finding: Finding, evidence: Evidence) -> list[Finding]:
-    """Other sources may say the same, or give another answer in the same words. The newest then comes first."""
-    if finding.support != "verified" or evidence.links or not finding.answer or finding.answer not in finding.text:
+    """Other sources may say the same, or give another answer, which is quoted. The newest then comes first."""
+    if evidence.links or not finding.answer:
         return [finding]
     passages, cited = evidence.state.passages, {span.source for span in finding.spans}
     near = [each for each in passages if each.rank > 0.65 * passages[0].rank and each.source not in cited]
     firsts = {each.source: each for each in reversed(near) if not evidence.beside_the_point([each])}
-    sides = [finding]
+    rivals: list[Finding] = []
     for passage in list(reversed(firsts.values()))[:RIVALS]:
-        for answer, sentence in _offered(finding, passage, evidence):
-            known = next((n for n, side in enumerate(sides) if _same(side.answer, answer)), None)
-            text = finding.text.replace(finding.answer, answer) if known is None else sides[known].text
-            spans, score, _ = evidence.backing(text, sentence)
-            if spans and known is None and not evidence.documents[passage.source].source.outdated:
-                sides.append(evidence.finding(text, spans, "verified", score=score, answer=answer))
-            elif spans and known == 0 and len(sides[0].spans) < 3 and evidence.supports(text, sides[0].spans + spans):
-                sides[0] = sides[0].model_copy(update={"spans": sides[0].spans + spans})
-            if spans:
-                break
-    if len(sides) == 1:
-        return sides
+        sentences = evidence.nearest(evidence.state.asking, evidence.sentences([passage]))
+        if agreeing := [each for each in sentences if holds(each.quote, finding.answer)]:
+            finding = _also_backed(finding, agreeing[0], evidence)
+        elif (rival := _rival(finding, passage, sentences, evidence)) and not any(
+            _same(rival.answer, each.answer) for each in rivals
+        ):
+            rivals.append(rival)
+    if not rivals:
+        return [finding]
+    sides = [finding, *rivals]
     sides.sort(key=lambda side: evidence.documents[side.spans[0].source].source.published or "", reverse=True)
     opening = remark("differ", [side.spans[0] for side in sides], evidence)
     return [opening, *(side.model_copy(update={"conflict": finding.id}) for side in sides)]
 
 
-def _offered(finding: Finding, passage: Passage, evidence: Evidence) -> Iterator[tuple[str, Passage]]:
-    """What a passage has in the answer's place: the same, what the second reader points at, or a like figure."""
-    sentences = evidence.nearest(finding.text, evidence.sentences([passage]))
-    offers = [finding.answer]
-    if not any(holds(each.quote, finding.answer) for each in sentences):
-        reading = _second_opinion([passage], evidence)
-        offers = [reading.answer] * (reading.margin > AGREES and word_count(reading.answer) < 12)
-        if (given := figures(finding.answer)) and sentences:
-            kind = (given[-1].is_year, given[-1].unit)
-            alike = [each.text for each in figures(sentences[0].quote) if (each.is_year, each.unit) == kind]
-            offers = [*(each for each in offers if figures(each)), *alike[:2]]
+def _also_backed(finding: Finding, sentence: Passage, evidence: Evidence) -> Finding:
+    if finding.support != "verified" or len(finding.spans) >= 3:
+        return finding
+    spans = evidence.backing(finding.text, sentence)[0]
+    backed = spans and evidence.supports(finding.text, finding.spans + spans)
+    return finding.model_copy(update={"spans": finding.spans + spans}) if backed else finding
+
+
+def _rival(finding: Finding, passage: Passage, sentences: list[Passage], evidence: Evidence) -> Finding | None:
+    """What a passage has in the answer's place: what the second reader points at, or a like figure."""
+    if evidence.documents[passage.source].source.outdated or not sentences:
+        return None
+    reading = _second_opinion([passage], evidence)
+    offers = [reading.answer] * (reading.margin > AGREES and word_count(reading.answer) < 12)
+    if given := figures(finding.answer):
+        kind = (given[-1].is_year, given[-1].unit)
+        alike = [each.text for each in figures(sentences[0].quote) if (each.is_year, each.unit) == kind]
+        offers = [*(each for each in offers if figures(each)), *alike[:2]]
     for offer in dict.fromkeys(each for each in offers if terms(each) and overlap(each, evidence.state.asking) < 1):
-        yield from [(offer, each) for each in sentences if holds(each.quote, offer)][:1]
+        holding = [each for each in sentences if holds(_DATELINE.sub("", each.quote), offer)]
+        new = holding and not _same(offer, finding.answer) and _answers(finding.text, offer, evidence) < ANSWERS
+        if new and _answers(f"{passage.title}. {passage.quote}", offer, evidence) > ALONE:
+            return evidence.quoted(holding[0], answer=offer)
+    return None
 
 
 def _same(one: str, other: str) -> bool:

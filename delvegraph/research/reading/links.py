@@ -43,7 +43,8 @@ def link_in_passages(state: Assignment, documents: Mapping[str, Document], model
     with suppress(BadReply):
         prompt = render("link", by_source(best[:2], documents), question=asked)
         name = model.fill("analyzer", replies.Link, prompt, 40, task=state.task.id, share=RESEARCH_SHARE).name.strip()
-    name *= overlap(name, known) <= 0.5
+    if terms(name) and (overlap(name, known) > 0.5 or not any(map(str.isalpha, name))):
+        return None  # it points at nothing new, so this is no chain
 
     def named_in(each: Passage) -> bool:
         return bool(terms(name)) and fold(name) in fold(f"{each.title} {each.quote}")

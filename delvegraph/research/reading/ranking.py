@@ -1,19 +1,22 @@
 """Ranking passages for a task: by keywords in several wordings first, then by a cross-encoder."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from statistics import fmean
 
 from delvegraph.state import Document, Passage
-from delvegraph.text import language_of, terms
+from delvegraph.text import language_of, overlap, terms
 from delvegraph.tools import Ranks
 
 OUTDATED = 0.6
 """What a passage keeps of its rank when its document is not in force, and one that is has nearly as much to say."""
 SUMMARY = 0.1
 """What a passage gains for opening one of the best documents."""
+_SUCCESSOR = re.compile(r"(?:superseded|obsoleted|replaced)[ -]by\W*(.{0,30}\d)", re.IGNORECASE)
+_GIVEN_UP = re.compile(r"(?:^|> )(?:rejected|withdrawn|superseded|obsolete)\b", re.IGNORECASE)
 
 
 def by_keywords(pool: Sequence[Passage], queries: Sequence[str], hints: Iterable[str] = ()) -> list[Passage]:
@@ -54,6 +57,7 @@ def reranked(
     ranked = []
     for passage, *shares in zip(matched, *map(relative, scores), strict=True):
         rank = (1 - weight) * fmean(shares) + weight * passage.rank
+        rank *= 0.8 if _GIVEN_UP.search(passage.heading) else 1
         rank += SUMMARY * ((passage.source, passage.start) in summaries)
         ranked.append(_at(passage, rank))
     return sorted(ranked, key=lambda each: -each.rank)
@@ -61,6 +65,7 @@ def reranked(
 
 def current_first(ranked: Sequence[Passage], documents: Mapping[str, Document]) -> list[Passage]:
     """A lapsed source keeps one passage near the top, so that the change can be told."""
+    ranked = _with_successor(ranked, documents)
     lapsed = [each for each in ranked if documents[each.source].source.outdated]
     current = [each for each in ranked if not documents[each.source].source.outdated]
     if not (lapsed and current) or current[0].rank < 0.75 * lapsed[0].rank:
@@ -68,6 +73,18 @@ def current_first(ranked: Sequence[Passage], documents: Mapping[str, Document]) 
     first = _at(lapsed[0], min(lapsed[0].rank, 0.95 * current[0].rank))
     rest = (_at(each, each.rank * OUTDATED) for each in lapsed[1:])
     return sorted([*current, first, *rest], key=lambda each: -each.rank)
+
+
+def _with_successor(ranked: Sequence[Passage], documents: Mapping[str, Document]) -> Sequence[Passage]:
+    """If the best source names what replaced it, that takes its place, whatever words it uses."""
+    best = documents[ranked[0].source] if ranked else None
+    named = best and best.source.outdated and _SUCCESSOR.search(best.text[:2000])
+    heirs = [each for each in ranked if named and overlap(named[1], each.title) == 1]
+    if not heirs:
+        return ranked
+    gain = ranked[0].rank - heirs[0].rank
+    raised = (_at(each, each.rank + gain * (each.source == heirs[0].source)) for each in ranked)
+    return sorted(raised, key=lambda each: -each.rank)
 
 
 def spread_of(ranked: Sequence[Passage]) -> int:
