@@ -67,9 +67,9 @@ def elsewhere(asked: str, spans: Sequence[Span], documents: Mapping[str, Documen
     wanted = names(asked)
     missing = [name for name in wanted if not any(_names(doc, name, asked) for _, doc in cited)]
     # One unknown word among known names may be shorthand, or a noun in a language that capitalises them all,
-    # unless a source has it for its title.
+    # unless the question hangs on it as a possessive.
     forgiven = len(missing) == 1 < len(wanted) and len(terms(missing[0])) == 1
-    forgiven = forgiven and not any(terms(each.source.title) == terms(missing[0]) for each in documents.values())
+    forgiven = forgiven and not re.search(rf"{re.escape(missing[0])}['’]s\b", asked)
     return absent + ([] if forgiven else missing)
 
 

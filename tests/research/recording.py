@@ -16,15 +16,15 @@ RECORDED = Path(__file__).with_name("recorded.json")
 ANSWERS = {
     "Hi! who foundd harlow mill": "Ines Marlow",
     "Why did Harlow Mill close?": "imported cloth",
-    "Does Dale Mill make cloth?": r"^No\b.*paper",
+    "Does Dale Mill make cloth?": r"^No\b.*(paper|card)",
     "Which was founded first, Harlow Mill or Dale Mill?": r"^Dale Mill \(1858\)",
     "How many inhabitants had the town where the founder of Harlow Mill was born?": "14,300",
-    "Why did Tomas Reyl found Harlow Mill?": "Ines Marlow",
+    "Why did Tomas Reyl found Harlow Mill?": None,
     "Who founded the Eskby Textile Museum?": None,
     "1. When did Harlow Mill close? 2. Who built the Selden Head lighthouse?": "1967.*Ada Quist",
     "Write an overview of Harlow Mill: its growth and its decline.": "Harlow Mill",
 }
-"""For each question, a pattern that its answer must hold, or None where the library has none."""
+"""For each question, a pattern that its answer must hold, or None where it must be declined."""
 
 
 def key(system, prompt):

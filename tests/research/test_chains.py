@@ -56,3 +56,15 @@ def test_a_known_name_or_a_figure_is_no_link(name):
 
     assert [request.schema for request in world.model.requests] == ["Asks", "Answer", "NextStep", "Link", "Account"]
     assert result.answer.startswith("Ines Marlow founded Harlow Mill.")
+
+
+def test_a_rewritten_question_may_not_lose_a_name_that_no_link_dealt_with():
+    question = "When did the sister of Zelda found Harlow Mill?"
+    dated = ("1871", "Ines Marlow founded Harlow Mill in 1871.")
+    reply = model(
+        NextStep={"next": LOOKUP},
+        Rewritten={"question": "When did the sister Ines Marlow found the mill?"},
+        Answer=answering({"When did the sister Ines Marlow found the mill?": dated}),
+    )
+
+    assert ran(question, reply).answer is None

@@ -1,6 +1,6 @@
 """Holding an answer of several sentences against the passages: reasons, steps, a list, or a yes or no."""
 
-from delvegraph.checks import is_negative
+from delvegraph.checks import figures, is_negative
 from delvegraph.state import PHRASES, Finding, Proposal
 from delvegraph.text import overlap, terms, word_count
 from delvegraph.verify.attribution import leans, statements_of
@@ -28,7 +28,7 @@ def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     kept = [finding for finding in each_kept if finding]
     if state.task.wants in PHRASES:  # only a sentence on the very point can stand in for the phrase
         kept = kept[:1] if kept and kept[0].text == written[0] and _on_the_point(kept[0], evidence) else []
-    elif kept and 2 * len(kept) < len(written) + (each_kept[0] is None):
+    elif kept and 2 * len(kept) < len(written) + (each_kept[0] is None and not proposal.verdict):
         kept = []
     if not kept:
         return lapsed_subject(evidence)
@@ -87,7 +87,8 @@ def _on_the_point(finding: Finding, evidence: Evidence) -> bool:
     title = evidence.documents[finding.spans[0].source].source.title
     text = f"{title}. {finding.text}" if is_negative(finding.text) else finding.text  # a denial seldom names all
     denies = evidence.verifier.stance(text, question).contradicted > PLAIN
-    answers = evidence.verifier.answers(finding.text, question, news) > PLAIN
+    restates = overlap(question, finding.text) == 1 and bool(figures(news))
+    answers = restates or evidence.verifier.answers(finding.text, question, news) > PLAIN
     return overlap(question, text) >= 0.6 and (denies or answers)
 
 

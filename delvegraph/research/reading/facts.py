@@ -30,9 +30,9 @@ _DATELINE = re.compile(r"^.{0,16}\d{4} (?:\.\.\.|…|—)")
 def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     """An answer is kept if its statement is supported, and, judged apart from that, answers the question."""
     statement, answer = proposal.statement.strip(), proposal.answer.strip().rstrip(".")
-    stated = [each.text for each in figures(statement) if overlap(each.text, evidence.state.asking) < 1]
-    if figures(answer) and len(stated) == 1 and not any(holds(each.quote, answer) for each in evidence.shown):
-        answer = stated[0]  # a bare figure is miscopied more often than one in a sentence
+    if (given := figures(answer)) and not any(holds(each.quote, answer) for each in evidence.shown):
+        alike = [each.text for each in figures(statement) if each.is_year == given[0].is_year]
+        answer = alike[0] if len(alike) == 1 else answer  # a bare figure is miscopied more often than one in a sentence
     holding = [each for each in evidence.shown if holds(each.quote, answer)]
     holding = holding or [each for each in evidence.shown if holds(each.title, answer)]
     reasons = []
@@ -175,7 +175,9 @@ def _rival(finding: Finding, passage: Passage, sentences: list[Passage], evidenc
         return None
     reading = _second_opinion([passage], evidence)
     offers = [reading.answer] * (reading.margin > AGREES and word_count(reading.answer) < 12)
-    if given := figures(finding.answer):
+    if _same(finding.answer, evidence.documents[finding.spans[0].source].source.title):
+        offers = [passage.title]  # one page is the answer, so another may be too
+    elif given := figures(finding.answer):
         kind = (given[-1].is_year, given[-1].unit)
         alike = [each.text for each in figures(sentences[0].quote) if (each.is_year, each.unit) == kind]
         offers = [*(each for each in offers if figures(each)), *alike[:2]]

@@ -96,6 +96,7 @@ def followed(state: Assignment, documents: Mapping[str, Document]) -> tuple[list
         id_: each
         for id_, each in documents.items()
         if any(name in each.text for name in found[: 1 if titled else LEADS])
+        and not (titled and id_ == link.spans[0].source)  # it would crowd out the pages that it leads to
     }
     return [f"{link.answer} {rest}".strip()], titled if _has_page(link.answer, titled) else titled | holding
 
@@ -117,7 +118,8 @@ def beyond(link: Finding, state: Assignment, documents: Mapping[str, Document], 
             ).question
             named = overlap(link.answer, new) >= 0.5 and len(terms(new)) > len(terms(link.answer))
             replaced = not names(link.asked) or overlap(max(names(link.asked), key=len), new) < 1
-            if named and replaced and overlap(new, f"{asked} {settled}") > 0.7 and overlap(rest, new) >= 0.4:
+            whole = all(overlap(name, f"{new} {settled}") >= 0.5 for name in names(asked))
+            if named and replaced and whole and overlap(new, f"{asked} {settled}") > 0.7 and overlap(rest, new) >= 0.4:
                 entry = state.entry.model_copy(update={"asked": new, "strikes": 0, "settled": len(state.links)})
                 return {**update, "entry": entry, "queries": [new, link.answer]}
     entry = state.entry.model_copy(update={"strikes": 0 if link.asked else 1})
