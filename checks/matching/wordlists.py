@@ -15,8 +15,7 @@ best better beyond born built certain change child children city climate common 
 cost country critic current customer damage data death demand despite different doctor don due earlier early east
 eastern eating education effect effort employee energy even event eventually ever every everyone evidence except
 experiment expert factor family fan farmer few fewer finding following food former founded further furthermore future
-general getting given global government great greater growth half having health heavy hello hence hey hi high higher
-historian
+general getting given global government great greater growth half having health heavy hence high higher historian
 history however human hundred important including income increased increasing indeed individual initial inside instead
 international keep key known lack large larger last lastly late later least led less let like likewise little local
 located long low lower made main major make making meanwhile member men million model modern more moreover most mostly

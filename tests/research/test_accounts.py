@@ -3,7 +3,10 @@
 import pytest
 
 from delvegraph.render import report_markdown
-from tests.trust.kit import answering, library, model, ran
+from delvegraph.tools import Entailment
+from tests.support.scorers import WordEntailer
+from tests.support.world import world_of
+from tests.trust.kit import answering, library, model, ran, run_with
 
 from .test_messages import asking
 
@@ -108,3 +111,25 @@ def test_a_passage_is_shown_without_quotes_that_would_end_the_reply():
     ran(WHY, model(Asks=asking(WHY, "explanation"), Account=reading), pages)
 
     assert "'Eskby Grey'" in shown[0]
+
+
+class Unsure(WordEntailer):
+    def _one(self, evidence, claim):
+        return Entailment(super()._one(evidence, claim).entailed * 0.1, 0.001)
+
+
+def test_a_loosely_backed_sentence_gives_way_to_all_the_words_behind_it():
+    account = "Imported cloth took away most orders and a flood wrecked the old weaving shed."
+
+    with world_of(model(Asks=asking(WHY, "explanation"), Account={"answer": account})) as world:
+        result = run_with(world, WHY, Unsure())
+
+    assert [each.reason for each in result.rejected] == ["it strays too far from the source's words"]
+    assert result.answer.startswith(f"{CAUSE} A flood on the river Aune")
+
+
+def test_an_opening_call_is_no_subject():
+    question = "Oops, who founded the mill with 40 looms?"
+    reply = model(Answer=answering({question: ("Ines Marlow", "Ines Marlow founded the mill with 40 looms.")}))
+
+    assert ran(question, reply).answer.startswith("Ines Marlow")

@@ -25,10 +25,11 @@ def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     if written and _of_the_prompt(written[0], evidence) and is_negative(written[0]):
         return lapsed_subject(evidence)  # a long way to say "unknown"
     each_kept = [_kept(text, evidence) for text in written]
-    kept = [finding for finding in each_kept if finding]
+    kept = [finding for own in each_kept for finding in own]
+    standing = sum(map(bool, each_kept))
     if state.task.wants in PHRASES:  # only a sentence on the very point can stand in for the phrase
         kept = kept[:1] if kept and kept[0].text == written[0] and _on_the_point(kept[0], evidence) else []
-    elif kept and 2 * len(kept) < len(written) + (each_kept[0] is None and not proposal.verdict):
+    elif kept and 2 * standing < len(written) + (not each_kept[0] and not proposal.verdict):
         kept = []
     if not kept:
         return lapsed_subject(evidence)
@@ -49,28 +50,36 @@ def account_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     return with_standing([*_opening(proposal, body[0], evidence), *body], evidence)
 
 
-def _kept(text: str, evidence: Evidence) -> Finding | None:
+def _kept(text: str, evidence: Evidence) -> list[Finding]:
+    """The sentence; or the quotes that loosely back it, ranked by its score; or the one that it retells."""
     if not (nearest := evidence.nearest(text, evidence.shown)):
-        return None
+        return []
     reason = "it speaks of the passages, not of their subject"
     if not _of_the_prompt(text, evidence):
         spans, score, reason = evidence.backing(text, nearest[0])
         held = evidence.state.language == "en" and evidence.settings.strictness != "lenient"
         if spans and not (held and 0 < score < CLOSE):  # the bar was set on the English verifier's scores
-            return evidence.finding(text, spans, "verified", score=score)
+            return [evidence.finding(text, spans, "verified", score=score)]
         reason = reason or "it strays too far from the source's words"
+        places = {(span.source, span.start) for span in spans if span.source == nearest[0].source}
+        if places and not is_negative(text):
+            evidence.refuse(text, reason)
+            own = sorted(
+                (each for each in evidence.shown if (each.source, each.start) in places), key=lambda each: each.start
+            )
+            return [evidence.quoted(each, rank=score) for each in own]
     evidence.refuse(text, reason)
     news = set(terms(text)) - set(terms(evidence.state.asking))
     retold = max(evidence.shown, key=lambda each: len(news & set(terms(each.quote))))
     shared = len(news & set(terms(retold.quote)))
     drawn = shared >= 3 and (shared >= DRAWN_ON * len(news) or overlap(retold.quote, text) >= DRAWN_ON)
-    return evidence.quoted(retold) if drawn else None
+    return [evidence.quoted(retold)] * drawn
 
 
 def _astray(kept: list[Finding], evidence: Evidence) -> str:
     """Where every sentence failed, the quotes that they retold may be about anything."""
     told = " ".join(f"{evidence.documents[each.spans[0].source].source.title} {each.text}" for each in kept)
-    own = any(each.support == "verified" for each in kept) or evidence.state.task.only
+    own = any(each.support == "verified" or each.rank for each in kept) or evidence.state.task.only
     return "" if own or overlap(evidence.state.asking, told) >= 0.4 else "it answers another question"
 
 
@@ -97,7 +106,7 @@ def _opening(proposal: Proposal, first: Finding, evidence: Evidence) -> list[Fin
     question = evidence.state.asking
     stance = evidence.verifier.stance(first.text, question)
     if evidence.state.wants != "yes_no":
-        mistaken = stance.contradicted > 0.98 and overlap(question, first.text) >= 0.5
+        mistaken = first.support == "verified" and stance.contradicted > 0.98 and overlap(question, first.text) >= 0.5
         return [remark("mistaken", first.spans, evidence)] * mistaken
     against = {"yes": stance.contradicted, "no": stance.entailed}.get(proposal.verdict, 1)
     return [remark(proposal.verdict, first.spans, evidence)] if against < PLAIN else []

@@ -38,13 +38,14 @@ def may_be_replaced(finding: Finding, evidence: Evidence) -> str:
 def disputed(answer: list[Finding], evidence: Evidence) -> list[Finding]:
     """Both sides, if another source denies the answer. A newer source then comes first, and an older one is ignored."""
     first, state = answer[0], evidence.state
+    undecided = bool(state.proposal and state.proposal.verdict == "unclear")
     own = evidence.documents[first.spans[0].source].source
     others = [each for each in state.shown if each.source not in {span.source for span in first.spans}]
     for sentence in evidence.best_sentences(others)[:4]:
         source = evidence.documents[sentence.source].source
         age = (source.published or "", own.published or "")
-        newer, undated = all(age) and age[0] > age[1], not all(age) and state.wants == "yes_no"
-        alike = overlap(state.asking, sentence.quote) >= 0.3 and not evidence.beside_the_point([sentence])
+        newer, undated = all(age) and age[0] > age[1], not all(age) and undecided
+        alike = overlap(state.asking, sentence.quote) >= 0.5 and not evidence.beside_the_point([sentence])
         counts = (newer or undated) and alike and not source.outdated
         if counts and evidence.verifier.stance(sentence.quote, first.text.rstrip(".")).contradicted > DENIES:
             rival = evidence.quoted(sentence, asked="")
