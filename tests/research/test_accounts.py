@@ -115,7 +115,7 @@ def test_a_passage_is_shown_without_quotes_that_would_end_the_reply():
 
 class Unsure(WordEntailer):
     def _one(self, evidence, claim):
-        return Entailment(super()._one(evidence, claim).entailed * 0.1, 0.001)
+        return Entailment(super()._one(evidence, claim).entailed * 0.12, 0.001)
 
 
 def test_a_loosely_backed_sentence_gives_way_to_all_the_words_behind_it():
