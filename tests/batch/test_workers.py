@@ -171,11 +171,12 @@ def test_a_question_that_kills_every_worker_is_set_aside_and_its_neighbour_is_no
     alive = []
 
     def reply(request):
-        if len(alive) == 1:  # the first worker dies with both questions in hand
+        worker, first = alive[-1], len(alive) == 1  # the next may have started by the end of the wait
+        if first:  # it dies with both questions in hand
             until(lambda: len(world.model.requests) >= 2)
-        if len(alive) == 1 or request.prompt.endswith(LOOKUP):
-            alive[-1].kill()
-            alive[-1].wait()
+        if first or request.prompt.endswith(LOOKUP):
+            worker.kill()
+            worker.wait()
         return honest(request)
 
     world.model.reply = reply

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.light_cli import COMMAND
 from tests.support.model_server import Fault
-from tests.support.world import LOOKUP, world_of
+from tests.support.world import LOOKUP, honest, world_of
 
 PATIENCE = 180
 
@@ -44,7 +44,7 @@ def read_until(descriptor, wanted):
 def test_ctrl_c_is_acknowledged_and_leaves_a_report_and_the_way_to_go_on(channel, waiting, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     ours, theirs = channel()
-    with world_of([Fault(delay=PATIENCE)]) as world:
+    with world_of(lambda request: honest(request) if request.schema == "Asks" else Fault(delay=PATIENCE)) as world:
         command = [*COMMAND, "run", LOOKUP, *world.flags(), "--out", "here"]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs)
         os.close(theirs)
