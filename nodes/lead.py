@@ -31,7 +31,7 @@ def lead(state: State, *, settings: Settings, model: Model, read: Read, verifier
         return {}
     claims = drafted(sentences, notes, state, read(span.source for note in notes for span in note.spans))
     passing = (each for each in claims if sound(each, state, settings, read, verifier))
-    claims = list(dropwhile(lambda each: leans(" ".join(each.text.split()[:2])), passing))[:SENTENCES]
+    claims = list(dropwhile(lambda each: leans(each.text, within=2), passing))[:SENTENCES]
     opening = [each.model_copy(update={"section": LEAD, "id": f"lead-{each.id}"}) for each in claims]
     said = {fold(each.text) for each in opening}
     return {"draft": arranged([*opening, *(each for each in draft if fold(each.text) not in said)], state)}

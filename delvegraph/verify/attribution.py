@@ -39,9 +39,9 @@ def before(span: Span, document: Document) -> Span | None:
     return Span(source=span.source, quote=document.text[start:end], start=start, end=end, locator=span.locator)
 
 
-def leans(text: str) -> bool:
-    """Whether a sentence's opening points back at the one before."""
-    return bool(_LEANS.search(" ".join(text.split()[:8])))
+def leans(text: str, within: int = 8) -> bool:
+    """Whether a sentence, within so many words, points back at the one before."""
+    return bool(_LEANS.search(" ".join(text.split()[:within])))
 
 
 def with_antecedent(spans: Sequence[Span], document: Document) -> list[Span]:

@@ -119,7 +119,7 @@ def _grounds(kept: list[Finding], evidence: Evidence) -> list[Finding]:
     grounds: list[Finding] = []
     near = [each for each in best[:4] if each.rank > 0.8 * best[0].rank]
     for sentence in (each for each in near if overlap(evidence.state.asking, each.quote) >= 0.3):
-        if leans(" ".join(sentence.quote.split()[:2])):
+        if leans(sentence.quote, within=2):
             continue
         quote = evidence.quoted(sentence, asked="")
         fits = word_count(said) + word_count(quote.text) / 2 < WORDS and len(grounds) < 2

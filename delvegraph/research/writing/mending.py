@@ -40,7 +40,7 @@ class Mender:
 
     def unstranded(self, claim: Claim, removed: str) -> list[Claim]:
         """A sentence that points back at one that was just removed from its section is written anew."""
-        if not (claim.section == removed and claim.bases and leans(" ".join(claim.text.split()[:2]))):
+        if not (claim.section == removed and claim.bases and leans(claim.text, within=2)):
             return [claim]
         own = [each for each in self.state.findings if each.id == claim.basis and claim.section != LEAD]
         return [version for finding in own for version in self.added(finding)]
