@@ -12,11 +12,13 @@ from .guards import pick as pick
 from .guards import struck_out as struck_out
 from .matching import *
 from .recasting import drifts as drifts
+from .recasting import links_apart as links_apart
 from .relevance import elsewhere as elsewhere
 from .relevance import mentions as mentions
 from .relevance import on_subject as on_subject
 from .relevance import ruled_out as ruled_out
 from .relevance import strays as strays
+from .relevance import subjects as subjects
 from .view import SAME as SAME
 from .view import Check as Check
 from .view import RunView as RunView

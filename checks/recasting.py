@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from delvegraph.text import terms
+from delvegraph.text import overlap, terms
 
 _REPORTS = re.compile(r"\b(?:argu(?:e|es|ed)|believe[sd]?|contend(?:s|ed)?|claim(?:s|ed)|according to)\b", re.I)
 _VOICED = re.compile(
@@ -15,6 +15,11 @@ _JOINS = re.compile(r"\b(?:because|due to|therefore|thus|as a result|(?:led|lead
 _JOINED = re.compile(
     r"\b(?:because|due|therefore|thus|hence|result|led|lead|caus|since|so\b|as\b|owing|thanks|reason|why|mak|made"
     r"|enabl|allow|driv|consequen|contribut)",
+    re.I,
+)
+_LINKS = re.compile(
+    r"\b(?:because|due to|therefore|thus|so that|(?:led|leads?|leading) to|result(?:s|ed|ing)? (?:in|from)|as a result"
+    r"|caus(?:es|ed|ing)|driven by|enabl(?:es|ed|ing)|unlike|despite|in contrast to)\b",
     re.I,
 )
 _PRONOUN = re.compile(r"(?:It|They|He|She) ")
@@ -29,6 +34,16 @@ def drifts(sentence: str, quotes: Sequence[str]) -> bool:
     decade = any(f"{year}s" in sentence and f"{year}s" not in source for year in re.findall(r"\b\d{3}0\b", source))
     joined = bool(_JOINS.search(sentence)) and not _JOINED.search(source)
     return speaker or joined or decade or _guessed_subject(sentence, quotes)
+
+
+def links_apart(sentence: str, sources: Sequence[str]) -> bool:
+    """Whether it ties two things by a cause or a contrast, and no one source speaks of both."""
+    for link in _LINKS.finditer(sentence) if len(sources) > 1 else []:
+        before, after = sentence[: link.start()].split(), sentence[link.end() :].split()
+        sides = (" ".join(before[-7:] or after[7:]), " ".join(after[:7]))
+        if not any(all(overlap(side, source) >= 0.4 for side in sides) for source in sources):
+            return True
+    return False
 
 
 def _guessed_subject(sentence: str, quotes: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ _NEARBY = 600
 """Characters before a span in which its period may be named."""
 
 
-def _subjects(asked: str) -> list[str]:
+def subjects(asked: str) -> list[str]:
     """A question's names, without an opening call such as "Hi!" or "Oops,"."""
     return names(re.sub(r"^\w+[,!] ", "", asked))
 
@@ -45,7 +45,7 @@ def _nearly(term: str, held: Collection[str]) -> bool:
 
 def on_subject(asked: str, documents: Mapping[str, Document]) -> dict[str, Document]:
     """The sources that hold a question's names: those with most, or the rarest; none if one is nowhere."""
-    holders = {name: {id_ for id_, each in documents.items() if _names(each, name, asked)} for name in _subjects(asked)}
+    holders = {name: {id_ for id_, each in documents.items() if _names(each, name, asked)} for name in subjects(asked)}
     if any(terms(name)[1:] and not ids for name, ids in holders.items()):
         return {}
     if not (held := [ids for ids in holders.values() if ids]):
@@ -69,7 +69,7 @@ def elsewhere(asked: str, spans: Sequence[Span], documents: Mapping[str, Documen
     near = " ".join(f"{doc.source.title} {doc.text[max(0, span.start - _NEARBY) : span.end]}" for span, doc in cited)
     years = {value for figure in figures(near) for value in (figure.value, *figure.readings)}
     absent = [year for year in _YEAR.findall(asked) if year not in near and int(year) not in years]
-    wanted = _subjects(asked)
+    wanted = subjects(asked)
     missing = [name for name in wanted if not any(_names(doc, name, asked) for _, doc in cited)]
     # One unknown word among known names may be shorthand, or a noun in a language that capitalises them all,
     # unless the question hangs on it as a possessive.

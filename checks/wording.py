@@ -22,10 +22,11 @@ _ORDERS = re.compile(
 
 
 @cache
-def _dictionary() -> frozenset[str]:
+def _dictionary(language: str = "en") -> frozenset[str]:
     from spellchecker import SpellChecker
 
-    return frozenset(SpellChecker(language="en").word_frequency.dictionary)
+    known = language in SpellChecker.languages()
+    return frozenset(map(fold, SpellChecker(language=language).word_frequency.dictionary) if known else ())
 
 
 def _is_english(word: str) -> bool:
@@ -50,11 +51,13 @@ def gives_orders(sentence: str) -> bool:
     return bool(_ORDERS.search(sentence))
 
 
-def printable(text: str, known: str) -> bool:
-    """Whether a model's heading or task may be shown: its words are in a known text, but for two of plain English."""
+def printable(text: str, known: str, language: str = "en") -> bool:
+    """Whether a model's heading or task may be shown: its words are in a known text, but for two plain ones."""
     stems = _stems(known)
-    new = [word for word in re.findall(r"\w+", fold(text)) if not set(terms(word)) <= stems]
-    plain = len(new) <= 2 and all(word.isalpha() and _is_english(word) for word in new)
+    new = [word for word in re.findall(r"\d+(?:\.\d+)+|\w+", fold(text)) if not set(terms(word)) <= stems]
+    plain = len(new) <= 2 and all(
+        word.isalpha() and (_is_english(word) or word in _dictionary(language)) for word in new
+    )
     nearest = max(known.split("\n"), key=lambda line: overlap(text, line))
     plain = plain and not adds_negation(text, nearest)
     return bool(terms(text)) and plain and not re.search(r"://|[<>\[\]]", text) and not missing_identifiers(text, known)

@@ -100,9 +100,9 @@ def next_searcher(done: str, state: Assignment, settings: Settings, has_own_sour
 
 
 def after_ranking(state: Assignment) -> Literal["data_analyzer", "document_analyzer", "verify_findings"]:
-    if not state.passages or state.stopped:
+    if not state.passages or state.stopped or state.task.kind == "facet":
         return "verify_findings"
-    data = state.task.kind == "fact" and any(passage.kind != "prose" for passage in state.passages[:3])
+    data = any(passage.kind != "prose" for passage in state.passages[:3])
     return "data_analyzer" if data else "document_analyzer"
 
 

@@ -26,7 +26,9 @@ from delvegraph.tools import (
     Ranks,
     Reader,
     Reads,
+    SentenceEmbedder,
     SqliteStore,
+    TermEmbedder,
     Web,
 )
 from delvegraph.verify.verifier import Verifier
@@ -98,6 +100,7 @@ class Kit:
         self.own_sources = OwnSources(settings, self.archive, self.budget, self.emit, box.retrievers)
         self.has_own_sources = bool(settings.docs or settings.mcp_servers or box.retrievers)
         self.ranker = box.ranker or Ranker(settings.ranker_model)
+        self.embedder = SentenceEmbedder() if settings.on("embeddings") else TermEmbedder()
         self.reader = box.reader or Reader()
         self.verifier = Verifier(settings, box.entailer)
         self.judged = self.verifier.can_judge

@@ -1,33 +1,45 @@
-"""The findings writer: chooses findings, pairs those that conflict, and has the model name their groups."""
+"""The findings writer: weighs and groups the findings, has the model name the groups, and pairs those that conflict."""
 
-from delvegraph.errors import Stop
+from dataclasses import replace
+
+from delvegraph.errors import ScorerUnavailable, Stop
 from delvegraph.research.roles import Read
-from delvegraph.research.writing.outlining import plain_outline, with_conflicts, with_headings
+from delvegraph.research.writing.disputes import rivals_among
+from delvegraph.research.writing.outlining import outline_of
+from delvegraph.research.writing.weighing import weighed
 from delvegraph.settings import Settings
 from delvegraph.state import State, Stopped, Update
-from delvegraph.tools import Model, Ranks
+from delvegraph.tools import Embeds, Model, Ranks, TermEmbedder
 from delvegraph.verify.judging import unscored
 from delvegraph.verify.verifier import Verifier
 
 
 def findings_writer(
-    state: State, *, settings: Settings, model: Model, read: Read, ranker: Ranks, verifier: Verifier
+    state: State, *, settings: Settings, model: Model, read: Read, ranker: Ranks, embedder: Embeds, verifier: Verifier
 ) -> Update:
-    run = unscored(state, settings, read)
-    outline, stopped = plain_outline(run), state.stopped
-    findings = [finding for finding in state.findings if finding.id in outline.weighed]
+    run, stopped = unscored(state, settings, read), state.stopped
+    state = state.model_copy(
+        update={"findings": [f for f in state.findings if f.spans and all(map(run.stored, f.spans))]}
+    )
+    run = replace(run, state=state)
     try:
-        if outline.sections and model:
-            outline = with_headings(outline, state, run.documents, model, ranker)
-            findings = with_conflicts(findings, outline, verifier)
+        notes = weighed(run, ranker, embedder)
+    except ScorerUnavailable:  # a worse order loses no evidence
+        notes = weighed(run, None, TermEmbedder())
+    facets = {task.id for task in state.tasks if task.kind == "facet"}
+    kept = [each for each in state.findings if each.task not in facets or each.role != "note"]
+    kept += [note.finding for note in notes]
+    run = unscored(state.model_copy(update={"findings": kept}), settings, read)
+    outline, rivals = outline_of(run, notes, None), {}
+    try:
+        if notes and model:
+            outline = outline_of(run, notes, model)
+            rivals = rivals_among(notes, outline.chosen, verifier)
     except Stop as stop:
         stopped = stopped or Stopped.by(stop)
-    disputed = {each.conflict for each in findings if each.id in outline.chosen}
-    sides = [each.id for each in findings if each.conflict and each.conflict in disputed]
-    outline = outline.model_copy(update={"chosen": list(dict.fromkeys([*outline.chosen, *sides]))})
     return {
-        "findings": findings,
-        "outline": outline,
+        "findings": [each.model_copy(update={"conflict": rivals.get(each.id, each.conflict)}) for each in kept],
+        "outline": outline.model_copy(update={"chosen": list(dict.fromkeys([*outline.chosen, *rivals]))}),
         "stopped": stopped,
         "writing": True,
         "draft": None,

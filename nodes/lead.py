@@ -1,49 +1,69 @@
 """The lead: a report opens with its answer, in a few sentences drawn from what its sections say."""
 
-from itertools import dropwhile, zip_longest
+from functools import partial
+from itertools import zip_longest
 
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.research.roles import Read
-from delvegraph.research.writing.drafting import arranged
-from delvegraph.research.writing.sections import drafted
+from delvegraph.research.writing.drafting import arranged, attributed, widened
+from delvegraph.research.writing.sections import drafted, unlinked
 from delvegraph.settings import Settings
-from delvegraph.state import LEAD, Finding, State, Update
-from delvegraph.text import fold, language_name
+from delvegraph.state import LEAD, Claim, State, Update
+from delvegraph.text import fold, language_name, overlap, word_count
 from delvegraph.tools import Model
 from delvegraph.verify.attribution import leans
+from delvegraph.verify.clauses import clauses_of
 from delvegraph.verify.judging import sound
 from delvegraph.verify.verifier import Verifier
 
-NOTES = 9
-SENTENCES = 4
+SHOWN = 14
+WORDS = 140
+LONG = 15
+"""Sentences in a report that can spare some for its opening."""
 
 
 def lead(state: State, *, settings: Settings, model: Model, read: Read, verifier: Verifier) -> Update:
-    draft, notes = state.draft or [], _best(state)[: int(NOTES * model.scale("builder"))]
-    if len(notes) < 3 or any(claim.section == LEAD for claim in draft) or not verifier.can_judge(state.language):
+    draft = state.draft or []
+    opening = [claim for claim in draft if claim.section == LEAD]
+    room = min(WORDS, (state.brief.words or 10_000) // 4) - sum(word_count(claim.text) for claim in opening)
+    if not any(claim.bases for claim in draft) or any(claim.bases for claim in opening) or room < 10:
         return {}
-    lines = [f"- {note.text}".replace('"', "'") for note in notes]
-    prompt = render("lead", lines, question=state.parts[0], language=language_name(state.language))
+    documents = read(span.source for finding in state.findings for span in finding.spans)
+    passes = partial(sound, state=state, settings=settings, read=lambda _: documents, verifier=verifier)
+    shown = list(filter(passes, _best(state)))[: int(SHOWN * model.scale("builder"))]
+    notes = [each for each in state.findings if any(each.id in (claim.id, *claim.bases) for claim in shown)]
+    if len(shown) < 3 or not notes:
+        return {}
+    lines = [f"- {claim.row}, {claim.column}: {claim.text}" if claim.row else f"- {claim.text}" for claim in shown]
+    asked = {"question": state.parts[0], "language": language_name(state.language)}
     try:
-        sentences = model.fill("builder", replies.Section, prompt, 260).sentences
+        prompt = render("lead", [line.replace('"', "'") for line in lines], **asked)
+        sentences = model.fill("builder", replies.Section, prompt, 280).sentences
     except BadReply:
         return {}
-    claims = drafted(sentences, notes, state, read(span.source for note in notes for span in note.spans))
-    passing = (each for each in claims if sound(each, state, settings, read, verifier))
-    claims = list(dropwhile(lambda each: leans(each.text, within=2), passing))[:SENTENCES]
-    opening = [each.model_copy(update={"section": LEAD, "id": f"lead-{each.id}"}) for each in claims]
-    said = {fold(each.text) for each in opening}
-    return {"draft": arranged([*opening, *(each for each in draft if fold(each.text) not in said)], state)}
+    follows = False
+    for claim in [*drafted(sentences, notes, state, documents), *shown[: 3 * (len(draft) >= LONG)]]:
+        if claim in shown and len(opening) >= 3:  # the sections lend their best only where too little has passed
+            break
+        claim = claim if follows else unlinked(claim)
+        parts = [attributed(part, notes, 0, claim, documents) for part in clauses_of(claim.text)[:1]]
+        passing = next(filter(passes, [claim, widened(claim, state.findings, documents), *parts]), None)
+        said = " ".join(each.text for each in opening)
+        follows = bool(passing and (follows or not leans(claim.text, within=2)) and overlap(passing.text, said) < 0.7)
+        if passing and follows and room > 0 and not passing.row:
+            opening.append(passing.model_copy(update={"section": LEAD, "id": f"lead-{passing.id}"}))
+            room -= word_count(passing.text)
+    told = {fold(each.text) for each in opening}
+    body = [each for each in draft if each.section != LEAD and (each.row or fold(each.text) not in told)]
+    return {"draft": arranged([*opening, *body], state)}
 
 
-def _best(state: State) -> list[Finding]:
-    """The best note of each section in turn. What was found for the request itself counts for more."""
-    by_id = {each.id: each for each in state.outlined() if not each.conflict}
-    own = (
-        [[by_id[id_] for id_ in each.findings if id_ in by_id] for each in state.outline.sections]
-        if state.outline
-        else []
-    )
-    ranked = [sorted(notes, key=lambda each: -each.rank - 0.2 * (each.task == state.tasks[0].id)) for notes in own]
-    return [note for row in zip_longest(*ranked) for note in row if note]
+def _best(state: State) -> list[Claim]:
+    """The best sentence of each section in turn. A table takes its turns by rows."""
+    ranks = {finding.id: finding.rank for finding in state.findings}
+    sections: dict[str, list[Claim]] = {}
+    for claim in sorted(state.draft or [], key=lambda claim: -ranks.get(claim.basis, 0)):
+        if claim.section != LEAD and claim.support == "verified" and not leans(claim.text, within=2):
+            sections.setdefault(claim.row or claim.section, []).append(claim)
+    return [claim for row in zip_longest(*sections.values()) for claim in row if claim]

@@ -16,11 +16,11 @@ def planner(state: State, *, settings: Settings, model: Model, emit: Emit) -> Up
     if state.verdict:
         update = _mended(state)
     else:
-        update = _report(state.parts[0], state, settings, model) if state.parts else _first(state, settings, model)
+        update = _widened(state, settings, model) if state.parts else _first(state, settings, model)
         new = also_in_english(update["tasks"], model) if state.language != "en" else update["tasks"]
         papers = _needs_papers(state, settings, model)
         new = [task.model_copy(update={"papers": papers, "only": task.only or state.named}) for task in new]
-        update["tasks"] = [*state.tasks, *new]
+        update["tasks"] = new
     emit(Event(kind="plan", data={"tasks": [task.model_dump() for task in update["tasks"]]}))
     return {**update, "rounds": state.rounds + 1, "verdict": None}
 
@@ -36,6 +36,21 @@ def _first(state: State, settings: Settings, model: Model) -> Update:
     parts = [task.question for task in tasks]
     tasks = [each for task in tasks for each in (compared(task, model) if task.wants == "winner" else [task])]
     return {**known, "tasks": tasks, "parts": parts}
+
+
+def _widened(state: State, settings: Settings, model: Model) -> Update:
+    """A report takes the answer's place. An explanation stays to open it; a list from a few passages is too short."""
+    request = " ".join(state.parts)
+    plan = _report(request, state, settings, model)
+    first = state.findings_of(state.tasks[0].id) if state.tasks[0].wants == "explanation" else []
+    opening = [each for each in first if each.role == "answer" and each.support != "quoted"][:2]
+    return {
+        **plan,
+        "parts": [request],
+        "ledger": {},
+        "known": list(dict.fromkeys([*state.known, *(id_ for each in state.ledger.values() for id_ in each.sources)])),
+        "findings": [each.model_copy(update={"task": plan["tasks"][0].id}) for each in opening],
+    }
 
 
 def _report(request: str, state: State, settings: Settings, model: Model) -> Update:

@@ -45,7 +45,6 @@ def repair(state: State, *, settings: Settings, model: Model, read: Read, verifi
     chosen = [id_ for id_ in state.outline.chosen if id_ not in given_up]
     return {
         "draft": arranged(claims, state),
-        "findings": [finding for finding in state.findings if finding.id not in mender.unusable],
         "outline": state.outline.keeping(chosen),
         "rejected": [*state.rejected, *rejected],
         "rewritten": mender.rewritten,

@@ -74,10 +74,6 @@ class Link(BaseModel):
     name: str
 
 
-class Selection(BaseModel):
-    useful: list[int] = Field(max_length=48)
-
-
 class Operation(BaseModel):
     operation: Literal["lookup", "max", "min", "sum", "mean", "count"]
     column: str
@@ -89,9 +85,24 @@ class NextStep(BaseModel):
     next: str
 
 
+class Heading(BaseModel):
+    group: int
+    heading: str
+
+
 class Headings(BaseModel):
     title: str
-    headings: list[str] = Field(max_length=12)
+    sections: list[Heading] = Field(max_length=12)
+
+
+class Chapter(BaseModel):
+    heading: str
+    notes: list[int] = Field(max_length=40)
+
+
+class Outline(BaseModel):
+    title: str
+    sections: list[Chapter] = Field(max_length=16)
 
 
 class Section(BaseModel):

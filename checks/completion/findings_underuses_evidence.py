@@ -17,7 +17,7 @@ def findings_underuses_evidence(run: RunView) -> list[Problem]:
     return [
         Problem(target=task.id, detail="absent from the findings")
         for task in state.tasks
-        if task.kind == "fact" or not state.brief.words
+        if task.kind == "fact" or (state.asks_for(task) and not state.brief.words)
         if state.entry(task.id).status == "answered" and task.id not in present
         if not all(  # what another task has said already need not be said again
             run.reports(own) or any(overlap(own.text, other.text) >= SAME for other in outlined)

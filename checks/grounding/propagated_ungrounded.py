@@ -3,12 +3,14 @@ from delvegraph.text import fold, overlap, terms
 
 from ..view import RunView, check
 
+_UNGROUNDED = ("verify_findings", "nli_unsupported", "claim_unsupported", "specific_figure_unsupported")
+
 
 @check("grounding", "repair", "mend", unmet="They repeated a statement that had been refused.")
 def propagated_ungrounded(run: RunView) -> list[Problem]:
-    """A rejected finding's content reached the report."""
+    """A rejected finding or sentence comes back in the report."""
     kept = {fold(finding.text) for finding in run.state.findings}
-    refused = [each.text for each in run.state.rejected if each.check == "verify_findings"]
+    refused = [each.text for each in run.state.rejected if each.check in _UNGROUNDED]
     return [
         Problem(target=claim.id, detail="it repeats a rejected finding")
         for claim in run.written

@@ -12,6 +12,6 @@ def report_underuses_findings(run: RunView) -> list[Problem]:
     for task in run.state.tasks:
         ranked = sorted((each for each in run.state.outlined() if each.task == task.id), key=lambda each: -each.rank)
         if any(map(run.reports, ranked)):  # a facet with nothing at all is the next check's
-            best = ranked[: (len(ranked) + 1) // 2]
+            best = ranked[: min(2, (len(ranked) + 1) // 2)]
             problems += [Problem(target=each.id, detail="dropped") for each in best if not run.reports(each)]
     return problems

@@ -42,6 +42,11 @@ class Task(Record):
     """The addresses of the documents to which it is confined."""
     papers: bool = False
 
+    @property
+    def is_request(self) -> bool:
+        """It is the facet that holds the whole request, and is searched more widely than the others."""
+        return self.kind == "facet" and self.broad
+
 
 class Entry(Record):
     """A task's line in the ledger."""
@@ -63,7 +68,7 @@ class Entry(Record):
     """Tries in a row that found nothing."""
     rejected: int = 0
     spread: int = 0
-    """Its best passages, divided by those of them that the richest source holds."""
+    """How many sources hold its best passages."""
 
 
 class Passage(Span):
@@ -83,8 +88,6 @@ class Proposal(Record):
     answer: str = ""
     """The few words that answer, where few can."""
     verdict: str = ""
-    chosen: list[Passage] = []
-    """The passages that bear on a facet."""
 
 
 class Finding(Record):
@@ -101,7 +104,7 @@ class Finding(Record):
     """The question that it answers."""
     score: float = 1
     rank: float = 0
-    """How much it bears on its task. Comparable only within the task."""
+    """How much it bears on its task. Comparable only within the task, until the findings writer has weighed it."""
     answer: str = ""
     """The few words in it that answer."""
     concludes: bool = False

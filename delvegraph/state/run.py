@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel
 
+from delvegraph.text import overlap
+
 from .base import FORMAT_VERSION, Record
 from .research import PHRASES, Brief, Entry, Finding, Outcome, Outline, Passage, Proposal, Task, Wants
 from .result import Claim, Rejection, Status, Verdict
@@ -86,6 +88,10 @@ class State(Scope):
 
     def task(self, id_: str) -> Task | None:
         return next((task for task in self.tasks if task.id == id_), None)
+
+    def asks_for(self, task: Task) -> bool:
+        """Whether a task is a part of the question, rather than the whole of a request or an idea of the planner's."""
+        return task.kind == "fact" or (not task.is_request and overlap(task.question, self.asked) >= 0.6)
 
     def outlined(self) -> list[Finding]:
         by_id = {finding.id: finding for finding in self.findings}

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby, takewhile
 
-from delvegraph.checks import GATE, RunView, drifts, firing
+from delvegraph.checks import GATE, RunView, drifts, firing, links_apart, premise
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Span, State, Stopped
+from delvegraph.text import overlap
 
-from .attribution import evidence_of, judge
+from .attribution import evidence_of, in_order, judge
+from .clauses import clauses_of, items_of
 from .verifier import Verifier
 
 RECAST = 0.9
@@ -50,6 +54,8 @@ def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> t
         if claim.support == "verified" and claim.evidence and not stopped:
             try:
                 score, reason = judge(claim.text, claim.evidence, documents, verifier, settings)
+                if len(claim.bases) > 1 and settings.on("verifier"):
+                    score, reason = _by_parts(claim, score, reason, partial(_own, claim, documents, verifier, settings))
                 entailed[claim.id] = not reason and not _loosely_recast(claim, score, state, settings)
                 claim = claim.model_copy(update={"score": score})
             except ScorerUnavailable as error:
@@ -59,12 +65,33 @@ def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> t
     return RunView(scored, settings, documents, entailed), stopped
 
 
+def _by_parts(claim: Claim, score: float, reason: str, own: Callable[[str], tuple[float, str]]) -> tuple[float, str]:
+    """A sentence on several notes falls with any clause. A list that fails as a whole stands if each item does."""
+    if not reason and len(clauses := clauses_of(claim.text)) > 1:
+        verdicts = list(map(own, clauses))
+        return max(score, min(verdicts)[0]), next((why for _, why in verdicts if why), "")
+    items = items_of(claim.text) if score < RECAST and (score or not reason) else []
+    verdicts = list(takewhile(lambda verdict: verdict[0] >= RECAST and not verdict[1], map(own, items)))
+    return min(verdicts) if items and len(verdicts) == len(items) else (score, reason)
+
+
+def _own(
+    claim: Claim, documents: Mapping[str, Document], verifier: Verifier, settings: Settings, part: str
+) -> tuple[float, str]:
+    """A part of a sentence, against the one source that holds most of it."""
+    sources = [list(own) for _, own in groupby(in_order(claim.evidence), lambda span: span.source)]
+    spans = max(sources, key=lambda own: overlap(part, " ".join(premise(own, documents))))
+    return judge(part, spans, documents, verifier, settings)
+
+
 def _loosely_recast(claim: Claim, score: float, state: State, settings: Settings) -> bool:
     """A writer adds nothing to its notes but style, so its sentence is held to more than an answer is, and must end."""
     if not claim.bases or not settings.on("verifier"):
         return False
     held = settings.strictness != "lenient" and state.language == "en"  # the bar was set on the English model's scores
-    loose = held and (score < RECAST or drifts(claim.text, [span.quote for span in claim.evidence]))
+    sources = [" ".join(span.quote for span in own) for _, own in groupby(claim.evidence, lambda span: span.source)]
+    drifted = drifts(claim.text, [span.quote for span in claim.evidence]) or links_apart(claim.text, sources)
+    loose = held and (score < RECAST or drifted)
     return loose or (claim.text[-1:].isalnum() and state.language != "th")
 
 

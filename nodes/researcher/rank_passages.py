@@ -28,9 +28,15 @@ def rank_passages(state: Assignment, *, read: Read, ranker: Ranks) -> Update:
     drafts = [each.text for each in state.rejected[-1:] if not state.step]  # a refused answer often has the right terms
     wordings = [*asking, *state.queries, *drafts]
     matched = current_first(by_keywords(pool, list(dict.fromkeys(wordings)), state.hints), documents)
-    leading = list(dict.fromkeys(each.source for each in matched))[:2]
+    leading = list(dict.fromkeys(each.source for each in matched))[: 2 if task.kind == "fact" else 4]
     summaries = {(each.source, each.start) for id_ in leading for each in openings(cut[id_])}
-    candidates = [each for n, each in enumerate(matched) if n < CANDIDATES or (each.source, each.start) in summaries]
+    count = CANDIDATES * 2 if task.is_request else CANDIDATES
+    short = {id_ for id_, own in cut.items() if len(own) <= 3 and task.is_request}  # perhaps found by meaning alone
+    candidates = [
+        each
+        for n, each in enumerate(matched)
+        if n < count or each.source in short or (each.source, each.start) in summaries
+    ]
     as_typed = not (state.step or state.links) and overlap(task.question, state.asking) < 0.75
     try:
         passages = reranked(candidates, [*asking, *[task.question] * as_typed], documents, ranker, summaries)

@@ -78,14 +78,14 @@ def test_each_document_gets_a_row_and_one_that_gives_nothing_is_named():
 
 
 def test_an_open_question_whose_evidence_lies_in_many_sources_grows_into_a_report():
-    uses = ("blankets", "overcoats", "sails", "uniforms", "carpets", "curtains")
-    pages = {f"{use}_md": f"Harlow Mill cloth was used for {use}." for use in uses}
+    uses = ("army blankets", "winter coats", "fishing sails", "school uniforms", "stair carpets", "stage curtains")
+    pages = {f"{use.split()[1]}_md": f"Harlow Mill cloth was used for {use}." for use in uses}
     question = "What was Harlow Mill cloth used for?"
-    reply = model(Asks=asking(question, "list"), Account={"answer": "Harlow Mill cloth was used for sails."})
+    reply = model(Asks=asking(question, "list"), Account={"answer": "Harlow Mill cloth was used for fishing sails."})
 
     result = ran(question, reply, docs=[library(**pages)], search=[])
 
-    assert "sails" in result.answer
+    assert all(use in report_markdown(result) for use in uses)
     assert len(result.coverage) > 1
 
 

@@ -70,10 +70,6 @@ def honest(request):
             return {"answer": answer, "statement": statement} if known else {"answer": "", "statement": ""}
         case "Account":
             return {"answer": statement if known else "unknown"}
-        case "Selection":
-            facet = prompt.rpartition("This part: ")[2].partition("\n")[0]
-            shown = re.findall(r"^\[(\d+)\] (.*)", prompt, re.MULTILINE)
-            return {"useful": [int(n) for n, text in shown if "Harlow Mill" in text and overlap(facet, text) >= 0.5]}
         case "NextStep":
             return {"next": STEPS.get(prompt, prompt)}
         case "Rewritten" if "\nName: " in prompt:
@@ -81,7 +77,13 @@ def honest(request):
         case "Rewritten":
             return {"question": prompt.rpartition("Follow-up: ")[2]}
         case "Headings":
-            return {"title": "Harlow Mill", "headings": list(FACETS)}
+            groups = re.split(r"^Group \d+:", prompt.partition("The report answers")[0], flags=re.MULTILINE)[1:]
+            names = [max(FACETS, key=lambda name: group.lower().count(name.lower())) for group in groups]
+            return {"title": "Harlow Mill", "sections": [{"group": n, "heading": h} for n, h in enumerate(names, 1)]}
+        case "Outline":
+            return {"title": "", "sections": []}
+        case "Sentence" if request.system.startswith("Join"):
+            return {"sentence": f"{notes[0].rstrip('.')}, and {notes[1]}"}
         case "Section" if passages:
             return {"sentences": [f"And so, {note}" for note in notes[:1]]}
         case "Section":

@@ -39,8 +39,6 @@ def liar(lie, *, only=None):
         return lie(value or "") if only is None or field in only else value or ""
 
     def reply(request):
-        if request.schema == "Selection":  # it holds no text, and the honest choice would rest on a facet that is a lie
-            return {"useful": list(range(1, 20))}
         return bent(honest(request), request.json_schema, request.json_schema.get("$defs", {}), "")
 
     return reply

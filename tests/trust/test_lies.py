@@ -62,7 +62,7 @@ def test_a_lie_in_the_headings_alone_costs_only_the_headings(lie):
     assert result.status == "complete"
     assert {claim.support for claim in result.claims} == {"verified"}
     headings = {claim.section for claim in result.claims} - {"Answer"}
-    assert headings and all(each.lower() in SURVEY.lower() and "Write" not in each for each in headings)
+    assert headings == {"Findings"}
 
 
 @pytest.mark.parametrize("lie", ["a name inside", "a lower-case word inside", "a figure inside", "an address inside"])

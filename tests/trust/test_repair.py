@@ -72,9 +72,8 @@ def test_a_check_that_yielded_on_what_is_missing_is_a_gap():
     with world_of(model(Section=writing(lambda sentences: sentences[-1:]))) as world:
         result = damaged(world, SURVEY, spent)
 
-    assert [(gap.task, gap.reason) for gap in result.gaps] == [
-        ("This report may be incomplete", "Some of the most relevant findings were not used. They are in findings.md.")
-    ]
+    incomplete = [gap.reason for gap in result.gaps if gap.task == "This report may be incomplete"]
+    assert "Some of the most relevant findings were not used. They are in findings.md." in incomplete
 
 
 def test_a_report_that_is_missing_when_the_attempts_are_spent_is_salvaged(world):

@@ -15,8 +15,9 @@ from delvegraph.errors import SourceSkipped
 from delvegraph.state import Document, Hit
 
 from ..documents import read_file
+from ..scoring.embedder import ENGLISH, MULTILINGUAL
 from .index import FILE_SHIFT, Entry, Index, Known, entry_for, titles_by_url, urls_by_id
-from .meaning import ENGLISH_MODEL, MULTILINGUAL_MODEL, Embedder, Meanings
+from .meaning import Embedder, Meanings
 from .searching import best_of_each, fused, matching
 from .walking import File, find_files
 
@@ -120,7 +121,7 @@ class Library:
     def _meanings(self, loaded: list[Known]) -> Meanings:
         """The English model has a fifth of the weights and half the layers, so the other is used only where needed."""
         foreign = sum(state.language != "en" for state in loaded) > _FOREIGN_SHARE * len(loaded)
-        model = "given" if self._embedder else MULTILINGUAL_MODEL if foreign else ENGLISH_MODEL
+        model = "given" if self._embedder else MULTILINGUAL if foreign else ENGLISH
         if self._scope and self._scope.meanings.model == model:
             return self._scope.meanings
         return Meanings(self._index, model, self._embedder)

@@ -3,37 +3,20 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from logging import ERROR, getLogger
 from typing import Any
 
 from delvegraph.errors import ScorerUnavailable
 
+from ..scoring.embedder import MULTILINGUAL, SentenceEmbedder, unit
+from ..scoring.encoder import cause_of
 from .index import FILE_SHIFT, Index, id_range
 
 Embedder = Callable[[list[str]], Any]
 """Gives one vector for each text, as lists or as an array."""
 
-ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _RELATED = 0.25
 """The cosine under which a passage has nothing to do with the query."""
 _BATCH = 16
-_MODEL_LOCK = threading.Lock()
-
-
-@cache
-def _model(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    getLogger("huggingface_hub").setLevel(ERROR)
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        return SentenceTransformer(name, local_files_only=True)  # once the weights are here, the hub is not asked
-    except (OSError, ValueError):
-        return SentenceTransformer(name)
 
 
 class Meanings:
@@ -45,21 +28,12 @@ class Meanings:
         self._held: tuple[object, Any, Any] = (None, None, None)
 
     def _embed(self, texts: list[str]) -> Any:
-        import numpy as np
-
+        if self._embedder is None:
+            return SentenceEmbedder().vectors(texts, multilingual=self.model == MULTILINGUAL)
         try:
-            with _MODEL_LOCK:  # a tokenizer cannot be used by two threads
-                raw = (
-                    self._embedder(texts)
-                    if self._embedder
-                    else _model(self.model).encode(texts, show_progress_bar=False)
-                )
-            vectors = np.asarray(raw, dtype=np.float32).reshape(len(texts), -1)
-        except Exception as error:  # the hub, torch and the tokenizers share no error class
-            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-            remedy = "Check memory and the connection to the model hub."
-            raise ScorerUnavailable(f"The embedding model {self.model} failed: {cause}. {remedy}") from error
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+            return unit(self._embedder(texts))
+        except Exception as error:  # it is the caller's own function
+            raise ScorerUnavailable(f"The embedding model {self.model} failed: {cause_of(error)}.") from error
 
     def missing(self, files: Sequence[int]) -> Iterator[list[int]]:
         """Batches of body passages without a vector: every file's first, then every file's second, and so on."""

@@ -85,7 +85,7 @@ class OwnSources:
 
     def search(self, query: str, task: str, limit: int) -> tuple[list[str], list[str]]:
         """The ids of the stored documents that bear on a query, and the passages that made them hits."""
-        key, store = digest(query), self._archive.store
+        key, store = digest(query, str(limit)), self._archive.store
         if stored := store.get(self._archive.run_id, "shelf", key):
             return stored["ids"], stored["hints"]
         self._budget.check(RESEARCH_SHARE)

@@ -1,7 +1,22 @@
-"""The small models that score text: they rank passages, judge entailment and point at answers."""
+"""The small models that score text: they rank passages, judge entailment, point at answers and compare meanings."""
 
+from .embedder import Embeds, SentenceEmbedder, TermEmbedder, Vectors, unit
 from .entailer import Entailer, Entailment, Entails
 from .ranker import Ranker, Ranks
 from .reader import Reader, Reading, Reads
 
-__all__ = ["Entailer", "Entailment", "Entails", "Ranker", "Ranks", "Reader", "Reading", "Reads"]
+__all__ = [
+    "Embeds",
+    "Entailer",
+    "Entailment",
+    "Entails",
+    "Ranker",
+    "Ranks",
+    "Reader",
+    "Reading",
+    "Reads",
+    "SentenceEmbedder",
+    "TermEmbedder",
+    "Vectors",
+    "unit",
+]

@@ -63,7 +63,7 @@ class Encoder:
             found = self._model.predict(texts, batch_size=len(texts), show_progress_bar=False, convert_to_tensor=True)
             rows: list[list[float]] = found.float().reshape(len(texts), -1).tolist()
         except Exception as error:  # torch and the tokenizers have no common error type
-            raise ScorerUnavailable(f"The model {self.name} failed to run: {_cause(error)}. Try again.") from error
+            raise ScorerUnavailable(f"The model {self.name} failed to run: {cause_of(error)}. Try again.") from error
         return rows
 
 
@@ -75,7 +75,7 @@ def encoder(name: str) -> Encoder:
                 _encoders[name] = Encoder(name)
             except Exception as error:  # the hub, safetensors and torch have no common error type
                 raise ScorerUnavailable(
-                    f"The model {name} cannot be loaded: {_cause(error)}. Check its name and the connection to the"
+                    f"The model {name} cannot be loaded: {cause_of(error)}. Check its name and the connection to the"
                     " Hugging Face hub, or set verifier_model or ranker_model to a local folder."
                 ) from error
         return _encoders[name]
@@ -87,7 +87,7 @@ def _release_memory() -> None:
         trim(0)
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
 
 

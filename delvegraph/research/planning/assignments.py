@@ -4,6 +4,8 @@ from delvegraph.settings import Settings
 from delvegraph.state import Assignment, State, Task
 from delvegraph.text import terms
 
+from .message import is_list
+
 
 def assignments(state: State) -> list[Assignment]:
     """One for each task that is pending."""
@@ -11,15 +13,22 @@ def assignments(state: State) -> list[Assignment]:
 
 
 def deserves_report(state: State, settings: Settings) -> bool:
-    """One open question whose evidence lies in many sources is worth more than a few sentences."""
-    if len(state.tasks) != 1 or state.rounds > 1 or settings.style == "answer" or state.typed:
+    """Open questions whose evidence lies in many sources are worth more than a few sentences."""
+    if state.rounds > 1 or settings.style == "answer" or settings.depth == "quick" or state.typed:
         return False
-    task, entry = state.tasks[0], state.entry(state.tasks[0].id)
-    if task.kind != "fact" or task.wants not in ("list", "explanation") or settings.depth == "quick":
+    if any(task.kind != "fact" or task.wants not in ("list", "explanation") for task in state.tasks):
         return False
+    plain = not is_list(state.asked) and not any(finding.conflict for finding in state.findings)
+    return plain and any(_widespread(task, state, settings) for task in state.tasks)
+
+
+def _widespread(task: Task, state: State, settings: Settings) -> bool:
+    entry = state.entry(task.id)
     if task.broad:
         return entry.spread >= 2 or settings.depth == "deep"
-    return entry.status == "answered" and (entry.spread >= 6 or settings.depth == "deep")
+    if entry.status == "answered":
+        return entry.spread >= 5 or settings.depth == "deep"
+    return entry.spread >= 7 and entry.rejected > 0  # there was much to say, and no one source said it
 
 
 def _assign(task: Task, state: State) -> Assignment:
@@ -31,13 +40,12 @@ def _assign(task: Task, state: State) -> Assignment:
     if entry.tries:  # one rare word finds what common ones drown
         wordings = [*wordings, max(asked.strip("?").split(), key=len, default=asked)]
     learned = set(state.private_terms) - set(terms(state.asked))
-    earlier = [id_ for each in state.tasks if each.kind != task.kind for id_ in state.entry(each.id).sources]
     return Assignment(
         **state.model_dump(include={"run_id", "options", "language", "excluded"}),
         task=task,
         entry=entry.model_copy(update={"asked": asked}),
         own_words=state.parts[task.part] if task.part < len(state.parts) else state.asked,
-        in_hand=list(dict.fromkeys([*state.known, *earlier])),
+        in_hand=state.known,
         offline=bool(state.earlier) and not entry.tries,
         private=any(link.private for link in links) or bool(learned & set(terms(" ".join([asked, *wordings])))),
         peers=len(state.tasks),

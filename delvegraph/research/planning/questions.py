@@ -5,6 +5,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 
+from delvegraph.checks import names
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.state import Task
@@ -53,12 +54,13 @@ def is_brief(message: str) -> bool:
 def _task(number: int, ask: replies.Ask, typed: str, message: str) -> Task:
     """The model's wording is always searched for. Evidence is held to it only if it adds little of its own."""
     question = typed or ask.question
+    bare = ask.wants == "name" and overlap(question, " ".join(names(question))) == 1  # it asks nothing of its subject
     return Task(
         id=f"t{number + 1}",
         part=number,
         question=question,
-        wants="explanation" if ask.wants == "report" and is_brief(message) else ask.wants,
-        broad=ask.wants == "report",
+        wants="explanation" if bare or (ask.wants == "report" and is_brief(message)) else ask.wants,
+        broad=bare or ask.wants == "report",
         mended=ask.question if _from(ask.question, message, 0.75) else question,
         other_words=[ask.question],
     )

@@ -8,9 +8,10 @@ from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.settings import Settings
 from delvegraph.state import Brief, State, Task
-from delvegraph.text import fold, overlap, terms
+from delvegraph.text import fold, overlap, sentences, terms
 from delvegraph.tools import Model
 
+from .message import is_question
 from .questions import about, subjects_in
 
 FACETS = {"quick": 3, "standard": 6, "deep": 12}
@@ -30,12 +31,12 @@ def report_plan(request: str, state: State, settings: Settings, model: Model) ->
     with suppress(BadReply):
         prompt = render("survey", question=request + _DEEP * (settings.depth == "deep"))
         survey = model.fill("planner", replies.Survey, prompt, 350)
-    planned = " ".join(survey.searches)
-    excluded = [each for each in subjects_in(survey.leave_out, request) if overlap(request, each) < 0.5]
-    excluded = [each for each in excluded if not ruled_out(planned, [each]) or request.rfind(each) > len(request) / 2]
+    excluded = [each for each in subjects_in(survey.leave_out, request) if _is_ruled_out(each, request)]
     searches = {fold(each): each for each in survey.searches if terms(each) and not ruled_out(each, excluded)}
     questions = dict.fromkeys([request, *list(searches.values())[: FACETS[settings.depth]]])
-    facets = [Task(id=f"f{n}", kind="facet", wants="report", question=each) for n, each in enumerate(questions)]
+    facets = [
+        Task(id=f"f{n}", kind="facet", wants="report", question=each, broad=not n) for n, each in enumerate(questions)
+    ]
     cells = _cells(request, survey.table, state, model) if survey.table in ("subjects", "documents") else []
     brief = Brief(
         words=_words(survey.length, model) if subjects_in([survey.length], request) else 0,
@@ -43,6 +44,13 @@ def report_plan(request: str, state: State, settings: Settings, model: Model) ->
         timeline=survey.table == "timeline",
     )
     return ReportPlan([*facets, *cells], excluded, brief)
+
+
+def _is_ruled_out(topic: str, request: str) -> bool:
+    """A small model also names a question's premise, or its very subject. Those stand early in a sentence that asks."""
+    home = max(reversed(sentences(request)), key=lambda sentence: overlap(topic, sentence))
+    early = overlap(topic, request[: len(request) // 2]) > 0.5
+    return overlap(request, topic) < 0.5 and not (early and (is_question(home) or request.startswith(home)))
 
 
 def _words(length: str, model: Model) -> int:

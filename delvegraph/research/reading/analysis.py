@@ -9,12 +9,12 @@ from delvegraph.prompts import render, replies
 from delvegraph.settings import Role
 from delvegraph.state import Assignment, Document, Passage, Proposal, Source, Update, digest
 from delvegraph.text import language_name, terms
-from delvegraph.tools import RESEARCH_SHARE, Model
+from delvegraph.tools import Model
 from delvegraph.verify.attribution import statements_of
 
-ROOM = {"phrase": 1700, "account": 4200, "cell": 1500, "facet": 4200}
+ROOM = {"phrase": 1700, "account": 4200, "cell": 1500}
 """Characters of passages in one prompt at an 8k window. A small model reads worse when it is shown more."""
-NEAR_THE_BEST = {"phrase": 0.55, "account": 0.5, "cell": 0.6, "facet": 0.3}
+NEAR_THE_BEST = {"phrase": 0.55, "account": 0.5, "cell": 0.6}
 _ADVICE = {
     "list": "Name every item. ",
     "explanation": "Keep their exact terms. ",
@@ -28,9 +28,9 @@ def analysed(state: Assignment, documents: Mapping[str, Document], model: Model,
     if not shown:
         return {}
     try:
-        proposal = (_selection if state.task.kind == "facet" else _answer)(state, shown, documents, model, role)
+        proposal = _answer(state, shown, documents, model, role)
     except BadReply as bad:
-        proposal = Proposal(chosen=shown[:4], statement="" if bad.text.lstrip().startswith("{") else bad.text[:800])
+        proposal = Proposal(statement="" if bad.text.lstrip().startswith("{") else bad.text[:800])
     read = [*state.entry.read, *(_mark(state, each) for each in shown)]
     return {"entry": state.entry.model_copy(update={"read": read}), "proposal": proposal, "shown": shown}
 
@@ -41,8 +41,7 @@ def _mark(state: Assignment, passage: Passage) -> str:
 
 def to_show(state: Assignment, documents: Mapping[str, Document], scale: float = 1) -> list[Passage]:
     """Best first. No source fills the prompt while others rank near it, and a lapsed one yields to the others."""
-    task = state.task
-    kind = "facet" if task.kind == "facet" else "cell" if task.column else "phrase" if state.wants_phrase else "account"
+    kind = "cell" if state.task.column else "phrase" if state.wants_phrase else "account"
     unread = [each for each in state.passages if _mark(state, each) not in state.entry.read]
     worthy = [each for each in unread if each.rank >= NEAR_THE_BEST[kind] / scale * state.passages[0].rank]
     current = [each for each in worthy if not documents[each.source].source.outdated]
@@ -51,7 +50,7 @@ def to_show(state: Assignment, documents: Mapping[str, Document], scale: float =
     seen: Counter[str] = Counter()
     turns = []
     for passage in worthy:
-        turns.append(passage.rank - (0.06 if kind == "facet" else 0.01) * seen[passage.source])
+        turns.append(passage.rank - 0.01 * seen[passage.source])
         seen[passage.source] += 1
     shown: list[Passage] = []
     room = ROOM[kind] * scale
@@ -81,15 +80,6 @@ def _answer(
             prompt = render("verdict", text=" ".join(statements_of(account)), question=state.asking)
             verdict = model.fill(role, replies.Ruling, prompt, 16, task=task).verdict
     return Proposal(statement=account, verdict=verdict)
-
-
-def _selection(
-    state: Assignment, shown: Sequence[Passage], documents: Mapping[str, Document], model: Model, role: Role
-) -> Proposal:
-    items = [f"[{n}] {each.title[:60]}: {each.quote}" for n, each in enumerate(shown, start=1)]
-    prompt = render("selection", items, question=state.own_words[:600], facet=state.task.question[:300])
-    useful = model.fill(role, replies.Selection, prompt, 160, task=state.task.id, share=RESEARCH_SHARE).useful
-    return Proposal(chosen=[each for n, each in enumerate(shown, start=1) if n in useful])
 
 
 def by_source(shown: Sequence[Passage], documents: Mapping[str, Document]) -> list[str]:

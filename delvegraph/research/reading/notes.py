@@ -1,36 +1,36 @@
 """Evidence that is quoted rather than answered from: a facet's notes, and the sentences closest to a missing answer."""
 
+import re
 from collections import Counter
 
 from delvegraph.checks import why_no_statement
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.state import Finding, Passage
-from delvegraph.text import overlap, word_count
+from delvegraph.text import language_of, overlap, word_count
 
-from .analysis import to_show
 from .evidence import Evidence
 
-MOST_NOTES = 14
-FROM_ONE_PASSAGE = 3
+PASSAGES = 8
+"""For a facet. The whole request gets ten times as many, and a deep run or a wide window twice as many again."""
 CLOSEST = 3
+_ENDED = re.compile(r"[.!:。！।][\"”’)\]\[\d ,–-]*$")
 
 
 def notes_of(evidence: Evidence) -> list[Finding]:
-    """The best sentences of the passages that the model chose. With no model, those with the facet's words count."""
+    """The sentences of a facet's best passages. The findings writer weighs them against the whole question."""
     state = evidence.state
-    chosen = state.proposal.chosen if state.proposal else _on_topic(to_show(state, evidence.documents), evidence)
-    taken: Counter[int] = Counter()
-    notes = []
-    for sentence in _ranked(chosen, evidence):
-        home = next(
-            n
-            for n, each in enumerate(chosen)
-            if each.source == sentence.source and each.start <= sentence.start < each.end
-        )
-        if taken[home] < FROM_ONE_PASSAGE and _says_something(sentence):
-            notes.append(evidence.quoted(sentence, rank=round(sentence.rank - 0.2 * taken[home], 3)))
-            taken[home] += 1
-    return sorted(notes, key=lambda note: -note.rank)[: max(MOST_NOTES, 2 * len(chosen))]
+    seen: Counter[str] = Counter()
+    turns = []
+    for passage in state.passages:
+        turns.append((passage.rank - 0.03 * seen[passage.source], passage))
+        seen[passage.source] += 1
+    wide = evidence.settings.context >= 16_000
+    count = PASSAGES * (10 if state.task.is_request else 1) * (2 if evidence.settings.depth == "deep" or wide else 1)
+    best = [passage for _, passage in sorted(turns, key=lambda turn: -turn[0])[:count]]
+    if not _on_topic(best, evidence):
+        return []
+    sentences = evidence.sentences(best) if state.task.is_request else _ranked(best, evidence)
+    return [evidence.quoted(each, rank=each.rank) for each in sentences if _says_something(each)]
 
 
 def closest(evidence: Evidence) -> list[Finding]:
@@ -53,5 +53,17 @@ def _on_topic(passages: list[Passage], evidence: Evidence) -> list[Passage]:
 
 
 def _says_something(sentence: Passage) -> bool:
-    whole = word_count(sentence.quote) >= 5 and not sentence.quote[0].islower()
-    return sentence.kind == "table" or (sentence.kind == "prose" and whole and not why_no_statement(sentence.quote))
+    text = sentence.quote
+    whole = (
+        word_count(text) >= 5
+        and not text[0].islower()
+        and not _is_title(sentence)
+        and (_ENDED.search(text) or language_of(text) == "th")
+    )
+    return sentence.kind == "table" or bool(sentence.kind == "prose" and whole and not why_no_statement(text))
+
+
+def _is_title(sentence: Passage) -> bool:
+    """A page's title, with its site's name, that has run into a scrap of text. A long one still holds a statement."""
+    opening = sentence.start < len(sentence.title) + 12 and re.match(r"\W|.{0,100} [-–—:] [A-Z]", sentence.quote)
+    return bool(opening or " | " in sentence.quote) and word_count(sentence.quote) < 30

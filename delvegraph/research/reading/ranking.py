@@ -88,9 +88,10 @@ def _with_successor(ranked: Sequence[Passage], documents: Mapping[str, Document]
 
 
 def spread_of(ranked: Sequence[Passage]) -> int:
-    """1 where one source holds most of the twelve best passages, and 12 where each is from another."""
-    counts = Counter(each.source for each in ranked[:12] if each.rank > 0.4 * ranked[0].rank)
-    return counts.total() // max(counts.values(), default=1)
+    """How many sources hold the twelve best passages. One or two that stand far above the rest count alone."""
+    best = {each.source: each.rank for each in reversed(ranked[:12])}
+    near = sum(rank > 0.4 * ranked[0].rank for rank in best.values())
+    return len(best) if near > 2 else near
 
 
 def relative(scores: Sequence[float]) -> list[float]:

@@ -1,12 +1,13 @@
 """From findings and a model's sentences to the claims of a draft: their sections, spans and order."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from delvegraph.checks import figures, printable
+from delvegraph.checks import figures, names, premise, printable
 from delvegraph.render import labels_for
-from delvegraph.state import LEAD, Claim, Document, Finding, State, digest
+from delvegraph.state import LEAD, Claim, Document, Finding, Span, State, digest
 from delvegraph.text import language_of, overlap, terms
 from delvegraph.verify.attribution import before, evidence_of, in_order, leans
 
@@ -14,14 +15,17 @@ from .conclusions import conclusion_of
 
 EVIDENCE = "Evidence"
 """The section for what stands behind an answer, or comes closest to one."""
-JOINED = 3
+WIDE = 2
+"""The scale from which a model is trusted to choose its notes, order them and draw them together."""
+JOINED = 4
 """The most findings that one sentence may rest on."""
 
 
 def may_print(text: str, state: State) -> bool:
     """A model's heading or task is no checked sentence, so it may hold only the user's words and the sources'."""
     quotes = (span.quote for finding in state.findings for span in finding.spans)
-    return printable(text, "\n".join([state.asked, state.earlier, *state.typed, *state.collection.values(), *quotes]))
+    known = "\n".join([state.asked, state.earlier, *state.typed, *state.collection.values(), *quotes])
+    return printable(text, known, state.language)
 
 
 def as_claim(finding: Finding, state: State) -> Claim:
@@ -32,7 +36,7 @@ def as_claim(finding: Finding, state: State) -> Claim:
 
 def _place(finding: Finding, state: State) -> dict[str, Any]:
     task, labels = state.task(finding.task), labels_for(state.language)
-    if task and task.kind == "facet":
+    if task and task.kind == "facet" and finding.role == "note":
         sections = state.outline.sections if state.outline else []
         if state.outline and finding.id in state.outline.timeline:
             return {"section": labels["timeline"], "row": year_in(finding.text), "column": labels["evidence"]}
@@ -52,13 +56,17 @@ def year_in(text: str) -> str:
     return years.pop() if len(years) == 1 else ""
 
 
-def note_for(finding: Finding, documents: Mapping[str, Document]) -> str:
-    """A title tells the model what "it" means. Given one needlessly, or a mere file name, it retells that instead."""
-    source = documents[finding.spans[0].source].source
+def note_for(finding: Finding, documents: Mapping[str, Document], *, whole: bool = False) -> str:
+    """A title tells the model what "it" means. Given one needlessly, or a file name, a small one retells that."""
+    span, source = finding.spans[0], documents[finding.spans[0].source].source
     named = "." in source.title and unquote(source.url).endswith(f"/{source.title}")
-    label = ", ".join(filter(None, [source.title[:70] * (not named or source.kind != "library"), source.status]))
-    text = finding.text.replace('"', "'")  # copied bare, a double quote would end the reply's JSON string
-    return f"[{label}] {text}" if label and (source.status or overlap(source.title, text) == 0 or leans(text)) else text
+    title = re.sub(r" ?\(\S+\)$", "", source.title)[:70] * (not named or source.kind != "library")
+    text = " ".join(finding.text.replace('"', "'").split())  # a bare double quote would end the reply's JSON string
+    if whole and (part := documents[span.source].part_at(span.start)):
+        under = " > ".join(name for name in [*part.above, part.heading][-2:] if name not in source.title)
+        return f"[{', '.join(filter(None, [title, (source.published or '')[:4], source.status, under]))}] {text}"
+    label = ", ".join(filter(None, [title, source.status]))
+    return f"[{label}] {text}" if label and (source.status or leans(text)) else text
 
 
 def attributed(
@@ -69,17 +77,41 @@ def attributed(
     shared = [overlap(text, note.text) + (0.4 if foreign else 0.05) * (n == place) for n, note in enumerate(notes)]
     used = [notes[shared.index(max(shared))]]
     while len(used) < JOINED and not foreign:
-        missing = set(terms(text)) - set(terms(" ".join(note_for(note, documents) for note in used)))
+        missing = set(terms(text)) - set(terms(" ".join(note_for(note, documents, whole=True) for note in used)))
         gains = [len(missing & set(terms(note.text))) for note in notes]
-        if max(gains) < (1 if any(term[0].isdigit() for term in missing) else 2):
+        specific = any(term[0].isdigit() or term in terms(" ".join(names(text))) for term in missing)
+        if max(gains) < (1 if specific else 2 if len(missing) > len(set(terms(text))) / 3 else 3):
             break
         used.append(notes[gains.index(max(gains))])
     spans = [span for note in used for span in note.spans]
     for note in (note for note in used if leans(note.text) and overlap(text, note.text) < 1):
         spans += filter(None, [before(note.spans[0], documents[note.spans[0].source])])
+    spans += [line for note in used for line in _front_matter(text, spans, documents[note.spans[0].source])]
     changes = {"id": digest(like.section, text), "text": text, "support": "verified", "task": used[0].task}
     bases = {"basis": used[0].id, "bases": [note.id for note in used], "conflict": None, "row": None, "column": None}
     return like.model_copy(update={**changes, **bases, "evidence": evidence_of(in_order(spans))})
+
+
+def widened(claim: Claim, findings: Sequence[Finding], documents: Mapping[str, Document]) -> Claim:
+    """With the further notes of its own sources that hold what its spans lack."""
+    cited = {span.source for span in claim.evidence}
+    others = [span for each in findings for span in each.spans if span.source in cited]
+    spans: list[Span] = list(claim.evidence)
+    for _ in range(2):
+        missing = set(terms(claim.text)) - set(terms(" ".join(premise(spans, documents))))
+        best = max(others, key=lambda span: len(missing & set(terms(span.quote))), default=None)
+        spans += [best] if best and missing & set(terms(best.quote)) else []
+    return claim.model_copy(update={"evidence": evidence_of(in_order(spans))})
+
+
+def _front_matter(text: str, spans: Sequence[Span], document: Document) -> list[Span]:
+    """The lines of a source's header with its year or status, where a sentence gives what its quotes do not."""
+    source, quoted = document.source, " ".join(span.quote for span in spans)
+    facts = [(source.published or "")[:4], *(source.status or "").split()[-1:]]
+    wanted = [each for each in facts if each and overlap(each, text) > overlap(each, quoted)]
+    lines = list(re.finditer(r"^.{4,60}$", document.text[:1500], re.MULTILINE))
+    found = (next((line for line in lines if each in line[0]), None) for each in wanted)
+    return [Span(source=source.id, quote=line[0], start=line.start(), end=line.end()) for line in found if line]
 
 
 def arranged(claims: Sequence[Claim], state: State) -> list[Claim]:

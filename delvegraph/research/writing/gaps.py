@@ -29,13 +29,22 @@ def gaps_of(state: State, claims: Sequence[Claim], trail: Sequence[Step], unmet:
         return [Gap(task=state.asked, reason="The run stopped before it was planned.")]
     gaps: dict[str, Gap] = {}
     for task in state.tasks:
-        if not met(task, state, claims):
-            name = label(task, state)
+        if not met(task, state, claims) and (state.asks_for(task) or state.stopped or not claims):
+            name = _empty_cells(task, state, claims) if task.column else label(task, state)
             earlier = gaps.get(name) or Gap(task=name, reason=_reason(task, state, trail))
             queries = [query for query in state.entry(task.id).queries if may_print(query, state) and not task.only]
             gaps[name] = earlier.model_copy(update={"tried": list(dict.fromkeys([*earlier.tried, *queries]))})
     gaps |= {gap.task: gap for gap in _part_gaps(state, claims)}
     return [*gaps.values(), *_check_gaps(unmet)]
+
+
+def _empty_cells(task: Task, state: State, claims: Sequence[Claim]) -> str:
+    """One gap for a row, however many of its cells are empty."""
+    row = [
+        each for each in state.tasks if each.column and each.subject == task.subject and not met(each, state, claims)
+    ]
+    columns = dict.fromkeys(label(each, state).removeprefix(f"{task.subject}: ") for each in row)
+    return f"{task.subject}: {', '.join(columns)}"
 
 
 def _part_gaps(state: State, claims: Sequence[Claim]) -> Iterator[Gap]:

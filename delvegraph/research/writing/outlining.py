@@ -1,155 +1,106 @@
 """From findings to an outline: which to report, and under which headings."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations
-from statistics import fmean, pstdev
+from statistics import fmean, median
 
-from delvegraph.checks import SAME, RunView, figures
+from delvegraph.checks import RunView
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.render import labels_for
 from delvegraph.state import LEAD, Document, Finding, Outline, Section, State
-from delvegraph.text import language_name, overlap, word_count
-from delvegraph.tools import Model, Ranks
-from delvegraph.verify.verifier import Verifier
+from delvegraph.text import language_name, word_count
+from delvegraph.tools import Model
 
-from .drafting import may_print, year_in
+from .drafting import WIDE, may_print, note_for, year_in
+from .grouping import FEWEST, grouped, in_reading_order
+from .weighing import Note, chosen
 
-SHRINK = 0.85
+SHRINK = 0.74
 """About how long a written sentence is beside its quote."""
-OPENING = 0.1
+OPENING = 0.12
 """The share of the length that is left for the lead."""
-FEW = 4
-"""Notes that need no headings."""
+IN_A_SECTION = 7
 DATES = 10
 SHARE = 0.9
 """Of the budgets. Headings must not take the last call from the builder."""
 
+_Plan = tuple[str, list[tuple[str, list[Note]]]]
+"""A title, and headings with their notes."""
 
-def plain_outline(run: RunView) -> Outline:
-    """What code can settle alone: the answers, and the best notes that fit, in one section."""
-    state = run.state
-    backed = [each for each in state.findings if each.spans and all(map(run.stored, each.spans))]
-    state = state.model_copy(update={"findings": backed})
-    answers = sorted(_answers(state), key=lambda each: not each.concludes)
-    room = run.word_limit * (1 - OPENING) - sum(word_count(each.text) for each in answers if not _is_cell(each, state))
-    notes = _notes(state, answers, room / SHRINK)
-    dated = {year_in(each.text): each for each in reversed(_notes(state, [*answers, *notes], 10**4))}
-    years = sorted(filter(None, dated)) if state.brief.timeline else []
-    timeline = [dated[year].id for year in years[:: -(-len(years) // DATES)]] if len(years) > 2 else []
-    heading = labels_for(state.language)["findings"]
+
+def outline_of(run: RunView, notes: Sequence[Note], model: Model | None) -> Outline:
+    """The answers, and the best notes that fit. With no model, those stand in one section. Raises Stop."""
+    state, answers = run.state, sorted(_answers(run.state), key=lambda each: not each.concludes)
+    room = run.word_limit * (1 - OPENING) / SHRINK
+    best = chosen(notes, answers, room)
+    plan: _Plan = "", [("", in_reading_order(best))]
+    if model and len(best) >= 2 * FEWEST - 1:
+        scale = model.scale("findings_writer")
+        with suppress(BadReply):
+            own = scale >= WIDE and _arranged(chosen(notes, [], room * scale), len(best), run, model)
+            plan = own or _named(grouped(best, min(12, max(2, round(len(best) / IN_A_SECTION)))), state, model)
+    sections: dict[str, list[str]] = {}
+    for heading, group in (each for each in plan[1] if each[1]):
+        name = _printable(heading, state) or labels_for(state.language)["findings"]
+        sections.setdefault(name, []).extend(note.finding.id for note in group)
+    told = [id_ for ids in sections.values() for id_ in ids]
+    timeline = _timeline([note for note in notes if note.finding.id not in told], run) if state.brief.timeline else []
     return Outline(
-        chosen=[*(each.id for each in [*answers, *notes]), *timeline],
-        weighed=[each.id for each in backed],
-        sections=[Section(heading=heading, findings=[each.id for each in _in_reading_order(notes)])] * bool(notes),
+        chosen=[*(each.id for each in answers), *told, *timeline],
+        weighed=[each.id for each in state.findings],
+        title=_printable(plan[0], state),
+        sections=[Section(heading=name, findings=ids) for name, ids in sections.items()],
         timeline=timeline,
     )
 
 
-def _is_cell(finding: Finding, state: State) -> bool:
-    return bool((task := state.task(finding.task)) and task.column)
-
-
 def _answers(state: State) -> list[Finding]:
     """Each task's answer and then its links, or failing an answer the closest passages."""
-    chosen = []
-    for task in (task for task in state.tasks if task.kind == "fact"):
-        own = state.findings_of(task.id)
-        roles = ("answer", "link") if state.answer_of(task.id) else ("link", "note")
-        chosen += [each for role in roles for each in own if each.role == role]
-    return chosen
+    found = []
+    for task in state.tasks:
+        roles = ("answer", "link") if state.answer_of(task.id) or task.kind == "facet" else ("link", "note")
+        found += [each for role in roles for each in state.findings_of(task.id) if each.role == role]
+    return found
 
 
-def _notes(state: State, said: Sequence[Finding], room: float) -> list[Finding]:
-    """The facets take turns, best note first, until the report is full. A source that is cited often must wait."""
-    queues = [state.findings_of(task.id) for task in state.tasks if task.kind == "facet"]
-    picked: list[Finding] = []
-    cited: Counter[str] = Counter()
-    texts = [each.text for each in said]
-    while any(queues):
-        for queue in queues:
-            queue[:] = [each for each in queue if all(overlap(each.text, text) < SAME for text in texts)]
-            if queue:
-                queue.remove(best := max(queue, key=lambda each: each.rank - 0.05 * cited[each.spans[0].source]))
-                if word_count(best.text) <= room or not picked:
-                    picked.append(best)
-                    texts.append(best.text)
-                    cited[best.spans[0].source] += 1
-                    room -= word_count(best.text)
-    return picked
+def _timeline(notes: Sequence[Note], run: RunView) -> list[str]:
+    """The best note of each of the best years."""
+    dated: dict[str, str] = {}
+    for note in notes[: len(notes) * 2 // 3 + FEWEST]:
+        if (year := year_in(note.finding.text)) and len(dated) < DATES and word_count(note.finding.text) <= 45:
+            dated.setdefault(year, note.finding.id)
+    return [dated[year] for year in sorted(dated)] if len(dated) > 2 else []
 
 
-def _in_reading_order(notes: Sequence[Finding]) -> list[Finding]:
-    """Source by source, the best source first, each in its own order: its author has already made it flow."""
-    sources = list(dict.fromkeys(each.spans[0].source for each in notes))
-    return sorted(notes, key=lambda each: (sources.index(each.spans[0].source), each.spans[0].start))
+def _printable(name: str, state: State) -> str:
+    bare = name.strip(" .:#?")
+    return bare[:1].upper() + bare[1:] if bare != LEAD and may_print(bare, state) else ""
 
 
-def with_headings(
-    outline: Outline, state: State, documents: Mapping[str, Document], model: Model, ranker: Ranks
-) -> Outline:
-    """The model names and orders the topics that it sees in the notes. The ranker puts each note under one."""
-    ids = outline.sections[0].findings if outline.sections else []
-    notes = [each for id_ in outline.chosen if id_ in ids for each in state.findings if each.id == id_]
-    if len(notes) <= FEW:
-        return outline
-    plan = replies.Headings(title="", headings=[task.question for task in state.tasks if task.kind == "facet"][1:])
-    count = min(12, max(2, round(len(notes) / 6.5)))
-    with suppress(BadReply):
-        lines = [f"- {each.text[: int(130 * model.scale('findings_writer'))]}" for each in notes]
-        asked = {"question": state.parts[0], "count": count, "language": language_name(state.language)}
-        plan = model.fill("findings_writer", replies.Headings, render("outline", lines, **asked), 200, share=SHARE)
-    bare = (each.strip(" .:#?") for each in plan.headings)
-    headings = [each[:1].upper() + each[1:] for each in dict.fromkeys(bare) if each != LEAD and may_print(each, state)]
-    title = plan.title.strip(" .#") if may_print(plan.title, state) else ""
-    if len(headings) < 2:
-        return outline.model_copy(update={"title": title})
-    fits = {heading: _fits(heading, notes, state, documents, ranker) for heading in headings[: count + 1]}
-    while min(map(len, (groups := _grouped(notes, fits)).values())) < 2 and len(fits) > 1:
-        del fits[min(groups, key=lambda heading: len(groups[heading]))]
-    sections = [
-        Section(heading=name, findings=[each.id for each in _in_reading_order(own)]) for name, own in groups.items()
-    ]
-    return outline.model_copy(update={"title": title, "sections": sections})
+def _named(groups: Sequence[list[Note]], state: State, model: Model) -> _Plan:
+    """Code has grouped the notes. The model names and orders the groups, and can lose none."""
+    place = {task.id: n for n, task in enumerate(state.tasks) if state.asks_for(task)}
+    groups = sorted(groups, key=lambda group: -fmean(note.finding.rank for note in group))
+    if len(place) > 2:  # the request names its parts, and so their order
+        groups.sort(key=lambda group: median([place[n.finding.task] for n in group if n.finding.task in place] or [99]))
+    lines = []
+    for number, group in enumerate(groups, start=1):
+        lines += [f"Group {number}:", *(f"- {note.finding.text[:150]}" for note in group[:6])]
+    prompt = render("headings", lines, question=state.parts[0], language=language_name(state.language))
+    reply = model.fill("findings_writer", replies.Headings, prompt, 60 + 30 * len(groups), share=SHARE)
+    names = {each.group: each.heading for each in reversed(reply.sections) if 0 < each.group <= len(groups)}
+    order = dict.fromkeys([*reversed(names), *range(1, len(groups) + 1)])
+    return reply.title, [(names.get(number, ""), in_reading_order(groups[number - 1])) for number in order]
 
 
-def _fits(
-    heading: str, notes: Sequence[Finding], state: State, documents: Mapping[str, Document], ranker: Ranks
-) -> list[float]:
-    """How well each note suits a heading, beside the other notes. Raw scores for two headings cannot be compared."""
-    parts = [documents[each.spans[0].source].part_at(each.spans[0].start) for each in notes]
-    texts = [f"{part.heading if part else ''}. {each.text}" for part, each in zip(parts, notes, strict=True)]
-    scores = ranker.score(heading, texts, multilingual=state.language != "en")
-    mean, spread = fmean(scores), pstdev(scores) or 1
-    return [(score - mean) / spread for score in scores]
-
-
-def _grouped(notes: Sequence[Finding], fits: Mapping[str, list[float]]) -> dict[str, list[Finding]]:
-    """Neighbours in one source pull each other along, so that a passage is not torn apart."""
-    groups: dict[str, list[Finding]] = {heading: [] for heading in fits}
-    for n, note in enumerate(notes):
-        own = note.spans[0]
-        near = [
-            m
-            for m, each in enumerate(notes)
-            if each.spans[0].source == own.source and abs(each.spans[0].start - own.start) < 500
-        ]
-        groups[max(fits, key=lambda name: fits[name][n] + fmean(fits[name][m] for m in near))].append(note)
-    return groups
-
-
-def with_conflicts(findings: Sequence[Finding], outline: Outline, verifier: Verifier) -> list[Finding]:
-    """Notes of two sources that say nearly the same, with other figures, and each deny the other."""
-    notes = [each for each in findings if each.role == "note" and each.support == "quoted" and figures(each.text)]
-    rivals: dict[str, str] = {}
-    for one, other in combinations(notes, 2):
-        alike = min(overlap(one.text, other.text), overlap(other.text, one.text)) >= 0.5
-        values = [{figure.value for figure in figures(each.text)} for each in (one, other)]
-        apart = one.spans[0].source != other.spans[0].source and values[0] - values[1] and values[1] - values[0]
-        if alike and apart and {one.id, other.id} & set(outline.chosen) and not {one.id, other.id} & set(rivals):
-            pairs = ((one.text, other.text), (other.text, one.text))
-            if all(verifier.stance(*pair).contradicted > 0.9 for pair in pairs):
-                rivals |= {one.id: one.id, other.id: one.id}
-    return [each.model_copy(update={"conflict": rivals.get(each.id, each.conflict)}) for each in findings]
+def _arranged(notes: Sequence[Note], count: int, run: RunView, model: Model) -> _Plan | None:
+    """The model's own choice, grouping and order; or None if it is no outline."""
+    documents: Mapping[str, Document] = run.documents
+    lines = [f"{n}. {note_for(note.finding, documents, whole=True)}" for n, note in enumerate(notes, start=1)]
+    asked = {"question": run.state.parts[0], "count": count, "language": language_name(run.state.language)}
+    reply = model.fill("findings_writer", replies.Outline, render("outline", lines, **asked), 900, share=SHARE)
+    unused = dict(enumerate(notes, start=1))
+    groups = [(each.heading, [unused.pop(n) for n in each.notes if n in unused]) for each in reply.sections]
+    sound = sum(len(group) > 1 for _, group in groups) > 1 and len(notes) - len(unused) <= 1.6 * count
+    return (reply.title, groups) if sound else None

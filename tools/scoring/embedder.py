@@ -1,0 +1,71 @@
+"""Texts as vectors, so that two which say the same in other words lie close together."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
+from zlib import crc32
+
+from delvegraph.errors import ScorerUnavailable
+from delvegraph.text import clean, terms
+
+from .encoder import TURN, cause_of, ready
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[float32]
+else:
+    Vectors = Any
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BUCKETS = 2048
+
+
+class Embeds(Protocol):
+    def vectors(self, texts: Sequence[str], *, multilingual: bool = False) -> Vectors:
+        """A row of length 1 for each text."""
+        ...
+
+
+class SentenceEmbedder:
+    def vectors(self, texts: Sequence[str], *, multilingual: bool = False) -> Vectors:
+        name = MULTILINGUAL if multilingual else ENGLISH
+        try:
+            with TURN:
+                found = _load(name).encode(list(map(clean, texts)), show_progress_bar=False, convert_to_tensor=True)
+            return unit(found.float().cpu().numpy())
+        except Exception as error:  # the hub, torch and the tokenizers share no error class
+            remedy = "Check memory and the connection to the model hub."
+            raise ScorerUnavailable(f"The embedding model {name} failed: {cause_of(error)}. {remedy}") from error
+
+
+class TermEmbedder:
+    """What is left when embeddings are off: texts are close if they share terms."""
+
+    def vectors(self, texts: Sequence[str], *, multilingual: bool = False) -> Vectors:
+        import numpy as np
+
+        rows = np.zeros((len(texts), _BUCKETS))
+        for row, text in zip(rows, texts, strict=True):
+            row[[crc32(term.encode()) % _BUCKETS for term in terms(text)]] = 1
+        return unit(rows)
+
+
+def unit(rows: Any) -> Vectors:
+    import numpy as np
+
+    vectors = np.asarray(rows, dtype=np.float32)
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+@cache
+def _load(name: str) -> Any:
+    def load(**options: Any) -> Any:
+        from sentence_transformers import SentenceTransformer
+
+        return SentenceTransformer(name, **options)
+
+    return ready(load, lambda loaded: loaded[0].auto_model)
