@@ -4,7 +4,7 @@ from functools import partial
 
 from delvegraph.errors import BadReply, Stop
 from delvegraph.research.roles import Emit, Read
-from delvegraph.research.writing.drafting import arranged, as_claim
+from delvegraph.research.writing.drafting import WIDE, arranged, as_claim
 from delvegraph.research.writing.sections import batches, written
 from delvegraph.research.writing.weaving import corroborated, woven
 from delvegraph.settings import Settings
@@ -48,7 +48,8 @@ def builder(
             parts = [
                 [each for each in prose if each.section == name] for name in dict.fromkeys(c.section for c in prose)
             ]
-            prose = [claim for part in parts for claim in woven(part, state, model, embedder, passes)]
+            if model.scale("builder") < WIDE:  # a larger one was asked to join its sentences itself
+                prose = [claim for part in parts for claim in woven(part, state, model, embedder, passes)]
     except Stop as stop:
         stopped = Stopped.by(stop)
     kept = [*(state.draft or []), *(as_claim(each, state) for each in wanted.values() if each.id not in to_write)]

@@ -9,9 +9,9 @@ from delvegraph.settings import MECHANISMS, OPTIONAL
 PAGE = Path(__file__).parents[2] / "docs" / "checks.md"
 _DOES = {
     "verifier": "Holds each written sentence against its spans.",
-    "per_facet": "One builder call for each facet, rather than one for the whole report.",
+    "per_facet": "One builder call for each section, rather than one for the whole report.",
     "reflection": "After a miss, the model names the next link of a chain, or other words to search for.",
-    "embeddings": "Searches a library by meaning as well as by keywords.",
+    "embeddings": "Searches a library, and weighs and groups a report's notes, by meaning as well as by keywords.",
     "peer_review": "A fresh context flags sentences as off the question, incomplete or incoherent.",
     "second_reader": "A small extractive model gives a second opinion on which words answer a question.",
     "browser": "Renders a page that needs JavaScript, where a browser is installed.",

@@ -66,8 +66,14 @@ def test_related_sentences_of_two_sources_are_joined_and_cite_both():
 
 @pytest.mark.parametrize(
     "joined",
-    [f"{NAVY[:-1]}, as {GUARD}", f"{NAVY} {GUARD}", NAVY, f"{NAVY[:-1]}, and {GUARD[:-1]} in 1777."],
-    ids=["explained", "not joined", "half", "invented"],
+    [
+        f"{NAVY[:-1]}, as {GUARD}",
+        f"{NAVY} {GUARD}",
+        NAVY,
+        f"{NAVY[:-1]}, and {GUARD[:-1]} in 1777.",
+        f"{NAVY[:-1]}, {GUARD}",
+    ],
+    ids=["explained", "not joined", "half", "invented", "spliced"],
 )
 def test_a_bad_joint_leaves_both_sentences_as_they_were(joined):
     assert sorted(texts(ran(SURVEY, model(Section=copying, Sentence={"sentence": joined}), BUYERS))) == [GUARD, NAVY]

@@ -1,15 +1,29 @@
 """Who researches next, with what in hand."""
 
+from delvegraph.checks import names
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, State, Task
-from delvegraph.text import terms
+from delvegraph.text import overlap, terms
 
 from .message import is_list
 
 
 def assignments(state: State) -> list[Assignment]:
-    """One for each task that is pending."""
-    return [_assign(task, state) for task in state.tasks if state.entry(task.id).status == "pending"]
+    """One for each task that is pending. A document's first cell is filled before its others."""
+    pending = [task for task in state.tasks if state.entry(task.id).status == "pending"]
+    return [_assign(task, state) for task in pending if _first_cell(task, state) not in pending]
+
+
+def _first_cell(task: Task, state: State) -> Task | None:
+    first = next((each for each in state.tasks if each.column and each.only and each.only == task.only), None)
+    return first if task.column and first and first != task and first.subject == task.subject else None
+
+
+def _in_its_row(task: Task, state: State) -> str:
+    """A cell's question, with the name that its row's first cell found: later columns mostly ask about that."""
+    answer = (first := _first_cell(task, state)) and state.answer_of(first.id)
+    found = [name for name in names(answer.text) if overlap(name, task.subject) < 0.5] if answer else []
+    return f"{task.question} ({', '.join(found[:2])})" if found else ""
 
 
 def deserves_report(state: State, settings: Settings) -> bool:
@@ -35,7 +49,7 @@ def _assign(task: Task, state: State) -> Assignment:
     entry = state.entry(task.id)
     links = [finding for finding in state.findings_of(task.id) if finding.role == "link"]
     step = "" if entry.tries else task.first
-    asked = entry.asked or task.mended or task.question
+    asked = entry.asked or _in_its_row(task, state) or task.mended or task.question
     wordings = [step] if step else [asked] if links else [task.question, *task.other_words]
     if entry.tries:  # one rare word finds what common ones drown
         wordings = [*wordings, max(asked.strip("?").split(), key=len, default=asked)]

@@ -72,7 +72,7 @@ def _cells(request: str, rows: str, state: State, model: Model) -> list[Task]:
     return [
         Task(
             id=f"c{row}.{number}",
-            question=about("this document" if url else subject, column.ask),
+            question=about("it" if url else subject, column.ask),
             wants="explanation",
             subject=subject,
             column=column.heading.strip() or column.ask,

@@ -64,7 +64,7 @@ def to_show(state: Assignment, documents: Mapping[str, Document], scale: float =
 def _answer(
     state: Assignment, shown: Sequence[Passage], documents: Mapping[str, Document], model: Model, role: Role
 ) -> Proposal:
-    question = state.asking if state.step or state.links else state.task.question
+    question = state.asking if state.step or state.links or state.task.column else state.task.question
     links = [Passage(**dict(span)) for link in state.via for span in link.spans[:1]]
     items, task = by_source([*links, *shown], documents), state.task.id
     if state.wants_phrase:

@@ -42,14 +42,16 @@ def outline_of(run: RunView, notes: Sequence[Note], model: Model | None) -> Outl
             plan = own or _named(grouped(best, min(12, max(2, round(len(best) / IN_A_SECTION)))), state, model)
     sections: dict[str, list[str]] = {}
     for heading, group in (each for each in plan[1] if each[1]):
-        name = _printable(heading, state) or labels_for(state.language)["findings"]
-        sections.setdefault(name, []).extend(note.finding.id for note in group)
+        name = _printable(heading, state)
+        weak = len(plan[1]) > 4 and group[0].finding.rank < median(note.finding.rank for note in best)
+        if name or not weak:  # what is both weak and hard to name is seldom on the subject
+            sections.setdefault(name or labels_for(state.language)["findings"], []).extend(n.finding.id for n in group)
     told = [id_ for ids in sections.values() for id_ in ids]
     timeline = _timeline([note for note in notes if note.finding.id not in told], run) if state.brief.timeline else []
     return Outline(
         chosen=[*(each.id for each in answers), *told, *timeline],
         weighed=[each.id for each in state.findings],
-        title=_printable(plan[0], state),
+        title=_printable(plan[0], state, 24),
         sections=[Section(heading=name, findings=ids) for name, ids in sections.items()],
         timeline=timeline,
     )
@@ -73,8 +75,9 @@ def _timeline(notes: Sequence[Note], run: RunView) -> list[str]:
     return [dated[year] for year in sorted(dated)] if len(dated) > 2 else []
 
 
-def _printable(name: str, state: State) -> str:
-    bare = name.strip(" .:#?")
+def _printable(name: str, state: State, words: int = 12) -> str:
+    bare = (name if word_count(name) <= words else name.partition(":")[0]).strip(" .:#?")
+    bare = bare if word_count(bare) <= words else ""  # a note, copied
     return bare[:1].upper() + bare[1:] if bare != LEAD and may_print(bare, state) else ""
 
 

@@ -27,6 +27,8 @@ _CONNECTIVE = re.compile(
     r"|Further(?:more)?|Moreover|Additionally|In (?:addition|contrast|summary|conclusion)|For (?:example|instance)"
     r"|As a result), (.)"
 )
+_SIGNPOST = re.compile(r"^(?:This (?i:section|chapter)|(?:Table|Figure|Fig\.|Appendix) [\dA-Z]\w?) \w+s\b")
+"""A source's word on its own parts, which a reader would look for in the report."""
 _STUDIED = re.compile(
     r"\b(?:show|demonstrat|propos|introduc|present|report|observ|f(?:i|ou)nd|result|experiment|evaluat)"
 )
@@ -72,9 +74,10 @@ def unlinked(claim: Claim) -> Claim:
 
 
 def stranded(claim: Claim, before: Claim | None) -> bool:
-    """Whether it opens with a pronoun that now points at another source's sentence, or at none."""
+    """Whether it opens with a pronoun that now points at another source's sentence, or at nothing in the report."""
     empty = re.match(r"There |It is \w+ (?:to|that) ", claim.text)
-    return leans(claim.text, within=1) and not empty and not _follows(claim, before)
+    adrift = leans(claim.text, within=1) and not empty and not _follows(claim, before)
+    return adrift or bool(_SIGNPOST.match(claim.text))
 
 
 def _in_the_third_person(text: str) -> str:

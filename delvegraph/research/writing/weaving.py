@@ -15,14 +15,16 @@ from delvegraph.verify.judging import RECAST, Judge
 
 WOVEN = 0.3
 """The share of a section's sentences on several sources at which no more are joined."""
-RELATED, ALIKE = 0.45, 0.62
+RELATED, ALIKE = 0.4, 0.55
 """The cosines from which two sentences may be joined, and from which a note may back a sentence."""
 LONGEST = 58
 """Words, of two sentences together."""
 _TIED = re.compile(r"(?:[A-Z]\w+(?: \w+){0,2}), ")
 """An opening such as "For example," ties a sentence to the one before."""
 _SPEAKERS = re.compile(r"Researchers |The authors|One study")
-_LINK = re.compile(r"\b(?:as|which|where|when|since|so|by|with|through|for example|including|but|\w+ing that)\b")
+_LINK = re.compile(
+    r"\b(?:as|which|where|when|since|so|by|with|through|for example|including|but|\w+ing that)\b|, \w+ing "
+)
 
 
 def sources_of(claim: Claim) -> set[str]:
@@ -38,8 +40,9 @@ def corroborated(claims: Sequence[Claim], state: State, judge: Judge, embedder: 
     vectors = embedder.vectors([each.text for each in [*claims, *notes]], multilingual=state.language != "en")
     found = []
     for claim, row in zip(claims, vectors[: len(claims)] @ vectors[len(claims) :].T, strict=True):
-        alike = [notes[n] for n in row.argsort()[::-1] if row[n] >= ALIKE and overlap(claim.text, notes[n].text) >= 0.4]
-        others = [each for each in alike if each.spans[0].source not in sources_of(claim)][:2]
+        alike = [notes[n] for n in row.argsort()[::-1] if row[n] >= ALIKE and overlap(claim.text, notes[n].text) >= 0.3]
+        others = [each for each in alike if each.spans[0].source not in sources_of(claim)]
+        others = others[:2] if claim.support == "verified" else []
         both = ((each.spans, [*claim.evidence, *each.spans]) for each in others)
         backed = (pair[1] for pair in both if all(judge.sentence(claim.text, spans)[0] > RECAST for spans in pair))
         found.append(claim.model_copy(update={"evidence": evidence_of(next(backed, claim.evidence))}))
@@ -83,7 +86,12 @@ def _joined(one: Claim, other: Claim, state: State, model: Model) -> Claim | Non
         prompt = render("weave", lines, language=language_name(state.language))
         text = model.fill("builder", replies.Sentence, prompt, 130, task=one.task).sentence.strip()
         linked = len(_LINK.findall(text)) > len(_LINK.findall(f"{one.text} {other.text}"))
-        if len(sentences(text)) == 1 and not linked and all(overlap(each.text, text) >= 0.7 for each in (one, other)):
+        spliced = f", {other.text[:20]}".lower() in text.lower()
+        if (
+            len(sentences(text)) == 1
+            and not (linked or spliced)
+            and all(overlap(each.text, text) >= 0.7 for each in (one, other))
+        ):
             evidence = evidence_of(in_order([*one.evidence, *other.evidence]))
             changes = {"id": digest(one.section, text), "text": text, "bases": [*one.bases, *other.bases]}
             return one.model_copy(update={**changes, "evidence": evidence})
