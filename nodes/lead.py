@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.research.roles import Read
-from delvegraph.research.writing.drafting import arranged, attributed, widened
+from delvegraph.research.writing.drafting import WIDE, arranged, attributed, widened
 from delvegraph.research.writing.sections import drafted, unlinked
 from delvegraph.research.writing.weaving import corroborated
 from delvegraph.settings import Settings
@@ -45,10 +45,12 @@ def lead(state: State, *, settings: Settings, model: Model, read: Read, verifier
         return {}
     follows = False
     for claim in [*drafted(sentences, notes, state, documents), *_spare(shown, draft)]:
-        if claim in shown and len(opening) >= SENTENCES:
+        if claim in shown and len(opening) >= (3 if model.scale("builder") >= WIDE else SENTENCES):
             break
         claim = claim if follows and claim not in shown else unlinked(claim)
-        parts = [attributed(part, notes, 0, claim, documents) for part in clauses_of(claim.text)[:1]]
+        parts = [
+            attributed(part, notes, 0, claim, documents) for part in clauses_of(claim.text)[:1] if ", " not in part[30:]
+        ]
         passing = next(filter(passes, [claim, widened(claim, state.findings, documents), *parts]), None)
         said = " ".join(each.text for each in opening)
         follows = bool(passing and (follows or not leans(claim.text, within=2)) and overlap(passing.text, said) < 0.6)

@@ -40,8 +40,10 @@ def _widespread(task: Task, state: State, settings: Settings) -> bool:
     entry = state.entry(task.id)
     if task.broad:
         return entry.spread >= 2 or settings.depth == "deep"
-    if entry.status == "answered":
-        return entry.spread >= 5 or settings.depth == "deep"
+    if entry.status == "answered" and settings.depth == "deep":
+        return True
+    if entry.status == "answered" or task.wants == "list":
+        return entry.spread >= 5
     return entry.spread >= 7 and entry.rejected > 0  # there was much to say, and no one source said it
 
 
