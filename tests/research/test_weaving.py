@@ -163,3 +163,9 @@ def test_a_model_with_a_wide_window_chooses_and_orders_the_notes_itself():
 
     assert [name for name in dict.fromkeys(c.section for c in result.claims) if name != "Answer"] == ["Cloth", "Looms"]
     assert "chimney" not in " ".join(texts(result))
+
+
+def test_the_headers_of_two_editions_are_no_dispute():
+    editions = {f"v{n}_txt": f"Title: Harlow Mill looms and cloth {n}.1\n\n{FOUNDED} {GREW}" for n in (1, 2)}
+
+    assert "Title" not in " ".join(texts(ran(SURVEY, docs=[library(**editions)], search=[])))

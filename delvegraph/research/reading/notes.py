@@ -65,5 +65,7 @@ def _says_something(sentence: Passage) -> bool:
 
 def _is_title(sentence: Passage) -> bool:
     """A page's title, with its site's name, that has run into a scrap of text. A long one still holds a statement."""
+    if sentence.start < 1500 and re.match(r"[A-Z][\w-]+: .*[^.]$", sentence.quote):
+        return True  # a field of a document's header
     opening = sentence.start < len(sentence.title) + 12 and re.match(r"\W|.{0,100} [-–—:] [A-Z]", sentence.quote)
     return bool(opening or " | " in sentence.quote) and word_count(sentence.quote) < 30

@@ -1,6 +1,7 @@
 """Weighing all facets' notes against the whole question, and choosing those that a report has room for."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,9 @@ from functools import cache
 import numpy as np
 
 from delvegraph.checks import SAME, RunView, figures, mentions, names, subjects
-from delvegraph.research.reading.passages import passages_of
+from delvegraph.research.reading.passages import openings, passages_of
 from delvegraph.research.reading.ranking import relative
-from delvegraph.state import Finding, Passage
+from delvegraph.state import Document, Finding, Passage
 from delvegraph.text import language_of, overlap, terms, word_count
 from delvegraph.tools import Embeds, Ranks, Vectors, unit
 from delvegraph.verify.attribution import leans
@@ -23,6 +24,10 @@ SURELY, BARELY = 0.75, 0.4
 SERVES = 0.36
 """A note that serves no facet so well would only pad the report, unless it is among the few best."""
 FEW = 14
+_ASIDE = re.compile(
+    r"^[\d. ]*(?:appendix|acknowledg|rejected|deferred|prior art|related work|alternatives)", re.I | re.M
+)
+"""The headings under which a proposal or a paper speaks of other things than its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +79,26 @@ def weighed(run: RunView, ranker: Ranks | None, embedder: Embeds) -> list[Note]:
     service[:, 0] = [
         (0.7 if len(facets) == 1 else min(0.7, 0.25 + 0.06 * len(sources))) * bearing[home] for home in homes
     ]
+    long = sum(bool(openings(cut(id_))) for id_ in sources)
     weighed_notes = []
     for note, home, own, passage, serves in zip(notes, homes, said, around, service, strict=True):
         source, facet = run.documents[note.spans[0].source].source, int(serves.argmax())
         gist = 0.3 * own @ passage + 0.15 * overlap(source.title, note.text) + 0.1 * own @ subject
         worth = 0.3 * bearing[home] + 0.5 * sources[source.id] + gist - 0.15 * leans(note.text, within=2)
+        worth += _standing(note, run.documents[source.id], cut(source.id), many=long > 3)
         placed = note.model_copy(
             update={"task": list(facets)[facet], "rank": round(float(worth + serves.max() / 2), 3)}
         )
         weighed_notes.append(Note(placed, float(worth), serves, own, unit(own + passage + asked[facet] * bool(facet))))
     return sorted(weighed_notes, key=lambda note: -note.finding.rank)
+
+
+def _standing(note: Finding, document: Document, passages: Sequence[Passage], *, many: bool) -> float:
+    """A source that is not in force counts for less, as do its asides. Of many long ones, the summaries count most."""
+    start, part = note.spans[0].start, document.part_at(note.spans[0].start)
+    aside = bool(part and _ASIDE.search("\n".join([*part.above, part.heading])))
+    summary = many and any(each.start <= start < each.end for each in openings(passages)[:2])
+    return 0.3 * summary - 0.15 * document.source.outdated - 0.35 * aside
 
 
 def _on_subject(notes: Sequence[Finding], bearing: Sequence[float], run: RunView) -> dict[str, float]:
