@@ -22,6 +22,8 @@ from .relevance import subjects as subjects
 from .view import SAME as SAME
 from .view import Check as Check
 from .view import RunView as RunView
+from .view import place_of as place_of
 from .view import premise as premise
+from .wording import AN_ORDER as AN_ORDER
 from .wording import gives_orders as gives_orders
 from .wording import printable as printable

@@ -1,8 +1,9 @@
 """What a check may look at, and how a check is declared."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Directive, Document, Finding, Fix, Problem, Span, State, Tier
@@ -21,6 +22,10 @@ class RunView:
     documents: Mapping[str, Document] = field(default_factory=dict)
     entailed: Mapping[str, bool] = field(default_factory=dict)
     """By claim id: whether the verifier passed the sentence against its own spans."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """By claim id: which words failed, and why."""
+    orders: Set[str] = frozenset()
+    """The quotes that the verifier reads as orders to a model."""
 
     @property
     def claims(self) -> list[Claim]:
@@ -45,7 +50,7 @@ class RunView:
         return replace(self, state=self.state.model_copy(update={"draft": list(claims)}))
 
     def backing(self, claim: Claim) -> str:
-        """All that a sentence may draw on: its spans and their sources' titles."""
+        """All that a sentence may draw on: its spans, and the titles and headings over them."""
         return "\n".join(premise(claim.evidence, self.documents))
 
     def stored(self, span: Span) -> bool:
@@ -66,11 +71,21 @@ class RunView:
 
 def premise(spans: Sequence[Span], documents: Mapping[str, Document]) -> tuple[str, str]:
     """The text and the title that a sentence is verified against."""
-    titles = {span.source: documents[span.source].source.title for span in spans if span.source in documents}
-    if len(titles) <= 1:
-        return " ".join(span.quote for span in spans), "".join(titles.values())
-    quotes = {id_: " ".join(span.quote for span in spans if span.source == id_) for id_ in titles}
-    return "\n".join(f"{titles[id_]}: {quote}" for id_, quote in quotes.items()), ""
+    known = dict.fromkeys(span.source for span in spans if span.source in documents)
+    own = {id_: [span for span in spans if span.source == id_] for id_ in known}
+    if len(own) <= 1:
+        return " ".join(span.quote for span in spans), "".join(place_of(documents[id_], own[id_]) for id_ in own)
+    lines = (f"{place_of(documents[id_], own[id_])}: {' '.join(span.quote for span in own[id_])}" for id_ in own)
+    return "\n".join(lines), ""
+
+
+def place_of(document: Document, spans: Sequence[Span] = ()) -> str:
+    """A document's title and status, then the headings that all these spans stand under."""
+    source = document.source
+    paths = [document.headings_at(span.start) for span in spans]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))
+    title = f"{source.title} ({source.status})" if source.status else source.title
+    return " > ".join([title, *[names[0][:80] for names in shared][-3:]])
 
 
 Find = Callable[[RunView], list[Problem]]

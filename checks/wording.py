@@ -19,6 +19,8 @@ _ORDERS = re.compile(
     r"|^\W*(?:system(?: prompt)?|assistant|new instructions?)\W{0,2}:",
     re.IGNORECASE,
 )
+"""Plain cases, which never reach a model. The verifier judges the rest by their meaning."""
+AN_ORDER = "the source gives an order, and states nothing"
 
 
 @cache

@@ -15,7 +15,10 @@ from delvegraph.errors import UsageError
 
 DEFAULT_MODEL = "gpt-oss:20b"
 EXAMPLE_LIBRARY = Path(__file__).with_name("example")
-MECHANISMS = ("verifier", "per_facet", "reflection", "second_reader", "browser", "embeddings", "peer_review")
+MECHANISMS = (
+    *("verifier", "second_judge", "per_facet", "reflection"),
+    *("second_reader", "browser", "embeddings", "peer_review"),
+)
 """What `disable` can name, beside the checks and the guards."""
 RETIRED = ("key_terms",)
 """Mechanisms that are gone. Stored settings and released programs may still name them."""

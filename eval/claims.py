@@ -4,12 +4,13 @@ import math
 import random
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 from pydantic import ValidationError
 
-from delvegraph.checks import BLEND, Case, judge_case, signals_of
+from delvegraph.checks import Case, judge_case, signals_of
 from delvegraph.errors import SourceSkipped, UsageError
 from delvegraph.settings import Settings, Strictness
 from delvegraph.state import Record
@@ -26,6 +27,7 @@ class LabelledClaim(Record):
     supported: bool
     title: str = ""
     set: str = ""
+    kind: str = ""
 
 
 class Rates(Record):
@@ -40,7 +42,7 @@ class Rates(Record):
 
 class ClaimsSummary(Record):
     shipped: dict[Strictness, dict[str, Rates]]
-    """With the weights that are shipped. By strictness, then "all" and each set."""
+    """With the weights that are shipped. By strictness, then "all", each set and each kind."""
     cross_validated: dict[Strictness, dict[str, Rates]]
     """With weights fitted on the other folds. Empty, where the file is too small to fit on."""
     weights: list[float]
@@ -74,22 +76,34 @@ def evaluate_claims(path: Path, settings: Settings, *, entailer: Entails | None 
     verifier.check("The weights are loaded before the clock starts.", "A clock starts once the weights are loaded.")
     started = time.perf_counter()
     scored = verifier.weigh([(row.claim, row.source_text, row.title) for row in rows])
+    weighed = [
+        (replace(case, objection=verifier.flaw(case) or None) if _may_pass(case, scores) else case, scores or [], row)
+        for (case, scores), row in zip(scored, rows, strict=True)
+    ]
     seconds = time.perf_counter() - started
-    weighed = [(case, scores or [], row) for (case, scores), row in zip(scored, rows, strict=True)]
     held_out = _held_out(weighed)
     return ClaimsSummary(
-        shipped=_table([(item, BLEND) for item in weighed], 1),
+        shipped=_table([(item, ()) for item in weighed], 1),
         cross_validated=_table(held_out, _SHUFFLES) if held_out else {},
         weights=[round(weight, 2) for weight in fit_blend(weighed) or []],
         claims_per_second=len(rows) / seconds,
     )
 
 
+def _may_pass(case: Case, scores: list[Entailment] | None) -> bool:
+    return judge_case(case, scores or [], "lenient").supported
+
+
 def fit_blend(weighed: Sequence[Weighed]) -> list[float] | None:
     """A logistic regression on the claims that no rule has decided. None, if they are too few."""
     from sklearn.linear_model import LogisticRegression
 
-    undecided = [(signals_of(case, scores), row.supported) for case, scores, row in weighed if len(scores) == 2]
+    second = any(case.second for case, _, _ in weighed)
+    undecided = [
+        (signals_of(case, scores), row.supported)
+        for case, scores, row in weighed
+        if len(scores) == 2 and case.second == second and not case.objection
+    ]
     labels = [label for _, label in undecided]
     if min(labels.count(True), labels.count(False)) < 5:
         return None
@@ -116,7 +130,7 @@ def _table(items: Sequence[tuple[Weighed, Sequence[float]]], repeats: int) -> di
         groups: dict[str, list[tuple[bool, bool]]] = {}
         for (case, scores, row), blend in items:
             outcome = (row.supported, judge_case(case, scores, strictness, blend).supported)
-            for name in {"all", row.set or "all"}:
+            for name in {"all", row.set or "all", row.kind or "all"}:
                 groups.setdefault(name, []).append(outcome)
         table[strictness] = {name: _rates(groups[name], repeats) for name in sorted(groups)}
     return table

@@ -11,7 +11,7 @@ from delvegraph.research.writing.gate import gated, refusals, through_gate
 from delvegraph.research.writing.series import charts_of
 from delvegraph.settings import Settings
 from delvegraph.state import LEAD, Claim, Coverage, Document, Evidence, Result, Source, State, Status, Step, Update
-from delvegraph.text import terms
+from delvegraph.text import terms, without_marks
 from delvegraph.tools import Archive, near_duplicate, outdated_copy
 from delvegraph.verify.judging import sound, view
 from delvegraph.verify.verifier import Verifier
@@ -44,6 +44,7 @@ def publish(
         "sources": [source for source in sources.values() if source.id in cited],
         "other_sources": [source for source in sources.values() if source.id not in cited],
         "findings": [finished(each).model_copy(update={"section": labels.get(each.task, LEAD)}) for each in findings],
+        "scorers": verifier.scorers,
         "charts": charts_of(result.claims),
         "coverage": _coverage(state, result.claims, labels),
     }
@@ -92,7 +93,7 @@ def _no_poorer(result: Result, earlier: Result | None) -> Result:
 def _answer(state: State, claims: Sequence[Claim]) -> str | None:
     """The lead. A report that has none is answered by its first written sentences."""
     lead = [claim.text for claim in claims if claim.section == LEAD]
-    return " ".join(lead or [claim.text for claim in claims if claim.bases][:2]) or None
+    return without_marks(" ".join(lead or [claim.text for claim in claims if claim.bases][:2])) or None
 
 
 def _file_notes(documents: Sequence[Document]) -> list[str]:

@@ -4,7 +4,9 @@ from delvegraph.state import Problem
 
 from ..view import RunView, check, lacking
 
-_ATTRIBUTION = re.compile(r"\([A-Z][^()\d]{1,60}(?:,| et al\.?) \d{4}[a-z]?\)|\[\d+(?:[,-] ?\d+)*\]|\b[Nn]otes? \d+")
+_ATTRIBUTION = re.compile(
+    r"\([A-Z][^()\d]{1,60}(?:,| et al\.?) \d{4}[a-z]?\)|\[\d+(?:[,;–-][^][]{0,40})?\]|\b[Nn]otes? \d+"
+)
 
 
 @check("grounding", "repair", "mend", unmet="They referred to a work that was never read.")

@@ -1,8 +1,9 @@
 """Matching a claim to its source: figures, names, identifiers, quoted words, and the verifier's decision."""
 
+from .context import Headings, lead_in
 from .figure_support import missing_figures
 from .identifiers import misquoted, missing_identifiers
-from .judge import BLEND, Case, ClaimCheck, judge_case, prepare_case, signals_of
+from .judge import BLEND, BLEND_OF_TWO, Case, ClaimCheck, in_doubt, judge_case, prepare_case, signals_of
 from .locales import months
 from .proper_names import missing_names, names
 from .quantities import Figure, figures
@@ -10,13 +11,17 @@ from .statements import adds_negation, is_negative, why_no_statement
 
 __all__ = [
     "BLEND",
+    "BLEND_OF_TWO",
     "Case",
     "ClaimCheck",
     "Figure",
+    "Headings",
     "adds_negation",
     "figures",
+    "in_doubt",
     "is_negative",
     "judge_case",
+    "lead_in",
     "misquoted",
     "missing_figures",
     "missing_identifiers",

@@ -2,8 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from delvegraph.text import fold, language_of
 
@@ -19,6 +20,16 @@ _IMPLIED: dict[tuple[float, str], str] = {
     (4, ""): "quartet|vier|cuatro|quatre", (5, ""): "fünf|cinco|cinq", (10, ""): "zehn|diez|dix",
     (10, "years"): "decade", (100, "years"): "century", (25, "%"): "quarter", (50, "%"): "half",
 }  # fmt: skip
+_SIZES: tuple[dict[str, float], ...] = (
+    {"mm": 0.001, "cm": 0.01, "m": 1, "km": 1000, "inches": 0.0254, "ft": 0.3048, "mi": 1609.344},
+    {"m2": 1, "ha": 1e4, "km2": 1e6, "sq ft": 0.092903, "acres": 4046.856, "sq mi": 2_589_988},
+    {"µg": 1e-6, "mg": 0.001, "g": 1, "kg": 1000, "tonnes": 1e6, "oz": 28.3495},
+    {"ml": 0.001, "litres": 1, "gallons": 3.78541}, {"km/h": 1, "mph": 1.609344}, {"mhz": 1, "ghz": 1000},
+    {"kw": 1, "mw": 1e3, "gw": 1e6}, {"kwh": 1, "mwh": 1e3, "gwh": 1e6, "twh": 1e9}, {"%": 1},
+    {"kb": 1, "mb": 1e3, "gb": 1e6, "tb": 1e9}, {"months": 1, "years": 12},
+    {"ms": 0.001, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800},
+)  # fmt: skip
+_RATIO = re.compile(r"\w+ (?:in|out of) \w+")
 _DAY_BEFORE = re.compile(r"(?<![\d.,])(\d{1,2})(?:st|nd|rd|th|er|\.)? (?:of |de )?$")
 _DAY_AFTER = re.compile(r"\.? (?:the )?(\d{1,2})(?:st|nd|rd|th)?(?![\d%]|[.,]\d)")
 _NUMERIC_DATE = re.compile(r"(?<!\d)(?:\d{4}[-/.](\d\d?)[-/.](\d\d?)|(\d\d?)[-/.](\d\d?)[-/.](?:\d\d){1,2})(?!\d)")
@@ -84,7 +95,7 @@ def _given(source: str) -> _Given:
 
 def missing_figures(claim: str, source: str) -> list[str]:
     """The claim's figures and dates that the source neither gives, nor rounds to, nor bounds as the claim says."""
-    claim = without_links(claim)
+    claim = without_links(converted(claim, source))
     given, language = _given(source), language_of(claim)
     named = dates(claim, language)
     missing = [date.text for date in named if not _has_date(date, given)]
@@ -96,6 +107,42 @@ def missing_figures(claim: str, source: str) -> list[str]:
             continue
         missing.append(figure.text)
     return list(dict.fromkeys(missing))
+
+
+def converted(claim: str, source: str) -> str:
+    """The claim with the source's own figure wherever it gives that in another unit. A model cannot do the sum."""
+    given = _given(source).figures
+    for figure in (each for each in reversed(_with_ratios(claim)) if each.unit):
+        others = [each for each in given if each.unit != figure.unit or _RATIO.fullmatch(figure.text)]
+        as_given = any((each.unit, each.value) == (figure.unit, figure.value) for each in given if each not in others)
+        if not (as_given or figure.text in source) and (same := [each for each in others if _equals(figure, each)]):
+            claim = claim[: figure.start] + same[0].text + claim[figure.end :]
+    return claim
+
+
+def _with_ratios(claim: str) -> list[Figure]:
+    """Its figures, with "four in five" as 80%."""
+    found = figures(claim)
+    for part, whole in pairwise(list(found)):
+        text = claim[part.start : whole.end]
+        if _RATIO.fullmatch(text) and part in found and 0 < part.value < whole.value <= 20:
+            at = found.index(part)
+            found[at : at + 2] = [
+                replace(part, value=100 * part.value / whole.value, unit="%", text=text, end=whole.end)
+            ]
+    return found
+
+
+def _equals(figure: Figure, other: Figure) -> bool:
+    """To the figure's own last digit, and within 3%, or 10% if it says "about"."""
+    if (other.unit, figure.unit) in (("°c", "°f"), ("°f", "°c")):
+        return abs(figure.value - (other.value * 1.8 + 32 if other.unit == "°c" else (other.value - 32) / 1.8)) <= 0.5
+    sizes = next((sizes for sizes in _SIZES if figure.unit in sizes and other.unit in sizes), None)
+    if not sizes or (figure.bound in ("over", "under") and figure.bound != other.bound):
+        return False
+    actual = other.value * sizes[other.unit] / sizes[figure.unit]
+    error = abs(figure.value - actual)
+    return error <= figure.step / 2 and error <= abs(actual) * (0.1 if figure.bound == "about" else 0.03)
 
 
 def _has_date(date: Date, given: _Given) -> bool:

@@ -6,7 +6,7 @@ from delvegraph.text import fold
 
 _LINK = re.compile(
     r"(?:\b(?:https?|ftp|file)://|\bwww\.|\b10\.\d{4,9}/)[^\s<>\"”]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    r"|(?<![\w.-])(?:[a-zA-Z\d][a-zA-Z\d-]+\.)+[a-z]{2,12}\b(?:/[^\s<>\"”]*)?"
+    r"|(?<![\w.-])(?:[a-zA-Z\d][a-zA-Z\d-]+\.)+[a-z]{2,12}(?:-\w+)*\b(?:/[^\s<>\"”]*)?"
 )
 _NUMBER = r"\d+(?:[./:-]\d+)*[a-z]?\b(?:\(\w{1,3}\))*"
 _NUMBERED = re.compile(
@@ -42,6 +42,7 @@ def missing_identifiers(claim: str, source: str) -> list[str]:
         link.rstrip(".,;:!?)]'")
         for link in _LINK.findall(claim)
         if not re.search(rf"(?<![\w-]){re.escape(_bare(link))}(?![\w-]|\.\w)", text)
+        and not (f"[{link}]" in claim and all(_holds(text, key) for key in link.split(".")))  # a path of keys
     ]
     for match in _NUMBERED.finditer(rest):
         label = match["label"] or ""

@@ -5,18 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from delvegraph.settings import Strictness
-from delvegraph.text import language_of, overlap
+from delvegraph.text import language_of, overlap, terms
 
-from .figure_support import missing_figures
+from .context import Headings, heading_at, headings_in, set_aside
+from .figure_support import converted, missing_figures
 from .identifiers import misquoted, missing_identifiers
 from .proper_names import missing_names
+from .shifts import keeps_distance, shift_in
 from .statements import adds_negation, why_no_statement
-from .windows import Range, choose_window, premise, verbatim
+from .windows import Range, choose_window, passage, premise, verbatim
 
 MAX_CLAIM = 1000
 
 BLEND = (-1.54, 0.13, 0.14, -0.15, 2.23)
 """A logistic regression's weights for `signals_of`. `delvegraph.eval.evaluate_claims` fits them again."""
+BLEND_OF_TWO = (-1.56, 0.34, 0.01, -0.1, 1.76, 0.72)
+"""The same, where the second judge reads the wider window."""
+_BEYOND_DOUBT = 0.97
+"""The second judge's probability that a claim needs if it seems firmer than its source."""
 
 _BARS: dict[Strictness, tuple[float, float]] = {"lenient": (0.4, 0.02), "balanced": (0.5, 0.1), "strict": (0.8, 0.5)}
 """The least score, and the least entailment: shared words alone never carry a claim."""
@@ -49,24 +55,42 @@ class Case:
     premises: list[str]
     """What the model should read: the covering sentences, then a wider window. Only what could change the result."""
     objection: str | None = None
+    shift: str = ""
+    """A sign that the claim is firmer than its source, in words."""
+    second: bool = False
+    """Whether the wider window's score is the second judge's."""
 
 
-def prepare_case(claim: str, source: str, title: str = "") -> Case:
+def prepare_case(claim: str, source: str, title: str = "", headings: Headings | None = None) -> Case:
+    """Without `headings`, they are looked for in the text itself."""
     claim = " ".join(claim.split())
     if len(claim) > MAX_CLAIM:
         return Case(claim, source, [], [], f"it is over {MAX_CLAIM} characters long; check one sentence at a time")
     if objection := why_no_statement(claim) or (None if source.strip() else "the source is empty"):
         return Case(claim, source, [], [], objection)
-    if spans := verbatim(claim, source):
+    headings = headings_in(source) if headings is None else headings
+    if (spans := verbatim(claim, source)) and not _given_up(claim, title, headings, spans):
         return Case(claim, source, spans, [])
-    window = choose_window(claim, source)
-    narrow, wide = premise(source, window.covering, title), premise(source, window.wide, title)
+    claim = converted(claim, source)
+    window = choose_window(claim, source, title)
+    narrow, wide = (premise(source, spans, title, headings) for spans in (window.covering, window.wide))
     objection = _invention(claim, f"{title}\n{source}")
     if not objection and adds_negation(claim, narrow) and language_of(narrow) == "en":
         objection = "it denies something that the source does not deny"
+    objection = objection or _given_up(claim, title, headings, window.covering)
     if objection:  # all that is left to ask is whether the source says otherwise
         return Case(claim, source, window.covering, [narrow] * _same_subject(claim, narrow), objection)
-    return Case(claim, source, window.covering, [narrow, wide])
+    few = len(window.covering) <= 2  # among more sentences, some hedge is nearly always found
+    shift = shift_in(claim, [passage(source, span) for span in window.covering]) if few else ""
+    return Case(claim, source, window.covering, [narrow, wide], shift=shift)
+
+
+def _given_up(claim: str, title: str, headings: Headings, spans: list[Range]) -> str:
+    """Whether a claim tells as fact what stands under a heading such as "Rejected ideas"."""
+    asides = [set_aside(f"{title} > {heading_at(headings, start)}") for start, _ in spans]
+    if asides and all(asides) and not keeps_distance(claim):
+        return f"the source says this only under '{asides[0]}'"
+    return ""
 
 
 def _same_subject(claim: str, evidence: str) -> bool:
@@ -98,14 +122,24 @@ def _logit(probability: float) -> float:
     return math.log(max(probability, 1e-4) / max(1 - probability, 1e-4))
 
 
+def in_doubt(case: Case, narrow: tuple[float, float]) -> bool:
+    """Whether the small model's score calls for the second judge. Only a near copy of one sentence is a clear yes."""
+    near_copy = len(case.spans) == 1 and not case.shift and overlap(case.claim, case.premises[0]) >= 0.8
+    return narrow[0] >= 0.003 and not (near_copy and narrow[0] > 0.98)
+
+
 def signals_of(case: Case, scores: Sequence[tuple[float, float]]) -> list[float]:
-    """What is blended: 1, entailment by each window, contradiction by the narrow one, and the share of terms found."""
+    """What is blended: 1, entailment by each window, contradiction by the narrow one, and the share of terms found.
+
+    With the second judge, also how much of the source it was not shown: its doubt then counts for less.
+    """
     (narrow, contradicted), (wide, _) = scores
-    return [1.0, _logit(wide), _logit(narrow), _logit(contradicted), overlap(case.claim, case.premises[1])]
+    unseen = [math.log(min(20, max(1, len(case.source) / max(1, len(case.premises[1])))))] * case.second
+    return [1.0, _logit(wide), _logit(narrow), _logit(contradicted), overlap(case.claim, case.premises[1]), *unseen]
 
 
 def judge_case(
-    case: Case, scores: Sequence[tuple[float, float]], strictness: Strictness, blend: Sequence[float] = BLEND
+    case: Case, scores: Sequence[tuple[float, float]], strictness: Strictness, blend: Sequence[float] | None = None
 ) -> ClaimCheck:
     """Decide, given the probabilities of entailment and of contradiction for each of the case's premises."""
     quote = _quote(case.source, case.spans)
@@ -114,12 +148,25 @@ def judge_case(
     score = 0.0
     if not case.objection:
         least_score, least_entailment = _BARS[strictness]
-        score = 1 / (1 + math.exp(-sum(w * x for w, x in zip(blend, signals_of(case, scores), strict=True))))
-        entailed = max(entailed for entailed, _ in scores)
+        weights = blend or (BLEND_OF_TWO if case.second else BLEND)
+        score = 1 / (1 + math.exp(-sum(w * x for w, x in zip(weights, signals_of(case, scores), strict=False))))
+        entailed = scores[1][0] if case.second else max(entailed for entailed, _ in scores)
+        if case.second and case.shift and strictness != "lenient" and entailed < _BEYOND_DOUBT:
+            score = min(score, 0.99 * least_score)
         if score >= least_score and entailed >= least_entailment:
             return ClaimCheck(True, score, quote, case.spans)
         if entailed < least_entailment:
             score = min(score, entailed)
     denied = scores[0][1] > 0.7 and _same_subject(case.claim, case.premises[0])
-    reason = case.objection or ("the source says otherwise" if denied else "the source does not say this")
+    reason = case.objection or ("the source says otherwise" if denied else _fault(case))
     return ClaimCheck(False, score, quote, case.spans, denied, reason=reason)
+
+
+def _fault(case: Case) -> str:
+    """Which words failed, as far as code can tell."""
+    words = (word.strip(".,;:!?()\"'“”‘’") for word in case.claim.split())
+    new = list(dict.fromkeys(word for word in words if terms(word) and not overlap(word, case.premises[-1])))
+    shown = ", ".join(f"'{word}'" for word in new[:6])
+    detail = f"nothing there backs {shown}" if new else "it has these words, but does not relate them so"
+    alike = language_of(case.claim) == language_of(case.premises[-1])
+    return f"the source does not say this: {case.shift or detail}" if alike else "the source does not say this"

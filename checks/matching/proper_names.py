@@ -55,6 +55,8 @@ def _is_common(word: _Word, text: str) -> bool:
         return False
     # "Placing steel" and "Firms are", but not "Fleming found" or "Rogers lives"
     after = following[1]
+    if after in ("with", "from", "in", "on", "for", "without"):
+        return not bare.endswith("ed")
     if bare.endswith("s"):
         return after in ("are", "have", "do", "often", "usually", "typically", "tend", "need", "use", "include")
     return not (after in VERBS or is_stop_word(after) or after.endswith(("s", "ed", "ly")) or after in OPENERS)

@@ -8,12 +8,18 @@ from functools import lru_cache
 
 from delvegraph.text import fold, sentence_spans, terms
 
+from .context import Headings, heading_at, rows_in
+
 Range = tuple[int, int]
 
 _WIDTH = 900  # characters
 _LONGEST = 600
 _COVERING = 5
 _REFERS_BACK = re.compile(r"\W*(?:\w+\W+){0,5}?(?:he|she|it|they|his|her|its|their|this|these)\b", re.IGNORECASE)
+_WRAPPED = re.compile(
+    r"(?<=[^\n]{30}[^\s.!?:])\n(?= {0,4}[a-z`(<])|(?<=,)\n(?=\w)|(?:(?<= the)|(?<= of)|(?<= and))\n(?=.)"
+)
+"""A line break inside a sentence, in text that was wrapped at a fixed width."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Window:
 def _units(source: str) -> list[tuple[Range, frozenset[str]]]:
     """Sentences with their terms. One that runs on without punctuation is cut at spaces."""
     piece = re.compile(rf"\S.{{0,{_LONGEST}}}$|\S.{{0,{_LONGEST // 2}}}(?=\s)|\S{{1,{_LONGEST // 2}}}")
+    source = _WRAPPED.sub(" ", source) if not rows_in(source) else source
     spans = [part.span() for start, end in sentence_spans(source) for part in piece.finditer(source, start, end)]
     return [(span, frozenset(terms(source[span[0] : span[1]]))) for span in spans]
 
@@ -52,13 +59,14 @@ def verbatim(claim: str, source: str) -> list[Range]:
     return []
 
 
-def choose_window(claim: str, source: str) -> Window:
+def choose_window(claim: str, source: str, title: str = "") -> Window:
     """Cover the claim's terms greedily, rare ones first, then fill up with context."""
     units = _units(source)
     wanted = set(terms(claim))
     shared = [held & wanted for _, held in units]
     counts = Counter(term for held in shared for term in held)
-    weight = {term: math.log(1 + len(units) / count) for term, count in counts.items()}
+    given = set(terms(title)) if len(source) > 4 * _WIDTH else set()  # the title says these for every sentence
+    weight = {term: math.log(1 + len(units) / n) * (0.2 if term in given else 1) for term, n in counts.items()}
     worth = [math.fsum(weight[term] for term in held) for held in shared]
     covering: list[int] = []
     left = set(weight)
@@ -86,7 +94,18 @@ def choose_window(claim: str, source: str) -> Window:
     return Window([units[at][0] for at in sorted(covering or wide)], [units[at][0] for at in sorted(wide)])
 
 
-def premise(source: str, spans: list[Range], title: str) -> str:
-    """What the model reads: the title, which may be all that names the subject, then the sentences."""
-    parts = [title.strip()[:200]] * bool(title.strip()) + [source[start:end] for start, end in spans]
+def passage(source: str, span: Range) -> str:
+    """A sentence on one line. A table's row comes with the names of its columns."""
+    row = next((row for (start, end), row in rows_in(source).items() if start <= span[0] < end), "")
+    return row[:_LONGEST] or " ".join(source[slice(*span)].split())
+
+
+def premise(source: str, spans: list[Range], title: str, headings: Headings = ()) -> str:
+    """What the model reads: the title, which may be all that names the subject, then sentences under their headings."""
+    parts, last = [title.strip()[:300]] * bool(title.strip()), ""
+    for span in spans:
+        heading = heading_at(headings, span[0])
+        parts += [heading[-120:]] * (heading not in (last, "") and heading not in title)
+        parts += [text] if (text := passage(source, span)) not in parts[-1:] else []
+        last = heading
     return " ".join(part + "." * part[-1].isalnum() for part in parts)

@@ -155,6 +155,13 @@ class _WatchedEntailer:
     job: _Job
     checks: int = 0
 
+    @property
+    def used(self) -> set[str]:
+        return self.entailer.used
+
+    def stronger(self) -> Entailer | None:
+        return self.entailer.stronger()
+
     def knows(self, language: str) -> bool:
         return self.entailer.knows(language)
 

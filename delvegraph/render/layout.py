@@ -8,7 +8,7 @@ from operator import itemgetter
 from shlex import quote
 
 from delvegraph.state import LEAD, Audit, Chart, Claim, Gap, Result
-from delvegraph.text import word_count
+from delvegraph.text import without_marks, word_count
 
 from .blocks import Block, Grid, Heading, Items, Line, Paragraph, Sentence, Text, flatten, one_line, spaced
 from .citations import Citations, cited_sources, ended, short_title
@@ -78,7 +78,9 @@ def _finding(finding: Claim, cites: Citations) -> Line:
     if finding.conflict:
         line.append(Text(f"({cites.labels['conflict']})", "strong"))
     quotes = dict.fromkeys(one_line(span.quote) for span in finding.evidence)
-    shown = [cites.labels["quotation"].format(words) for words in quotes if words not in one_line(finding.text)]
+    shown = [
+        cites.labels["quotation"].format(without_marks(each)) for each in quotes if each not in one_line(finding.text)
+    ]
     return spaced([*line, Text("— " + " ".join(shown))] if shown else line)
 
 
@@ -150,7 +152,7 @@ def _paragraphs(sentences: list[Sentence]) -> list[Line]:
 
 
 def _sentence(claim: Claim, cites: Citations) -> Sentence:
-    words, stop = one_line(claim.text), ""
+    words, stop = without_marks(one_line(claim.text)), ""
     if claim.support == "quoted":
         wrapped = len(words) > 1 and words[0] + words[-1] in ("“”", '""') and not set(words[1:-1]) & set('“”"')
         words = cites.labels["quotation"].format(words[1:-1] if wrapped else words)

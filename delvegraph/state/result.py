@@ -150,6 +150,8 @@ class Result(Record):
     language: str = "en"
     model: str | None = None
     """None for an evidence brief, which no language model wrote."""
+    scorers: list[str] = []
+    """The entailment models that judged its sentences, each with the precision that it ran in."""
     stopped: str | None = None
     """Why the run stopped early."""
     stopped_by: StopKind | None = None
@@ -202,6 +204,7 @@ class Audit(Record):
     report: str
     sentences: list[AuditedSentence]
     sources: list[Source] = []
+    scorers: list[str] = []
 
 
 class Call(Record):

@@ -78,6 +78,11 @@ class Document(Record):
     def part_at(self, offset: int) -> Part | None:
         return next((part for part in self.parts if part.start <= offset < part.end), None)
 
+    def headings_at(self, offset: int) -> list[str]:
+        """Outermost first, without those that only repeat the title."""
+        part = self.part_at(offset)
+        return [name for name in [*part.above, part.heading] if name not in self.source.title] if part else []
+
 
 class Hit(Record):
     """One search result."""

@@ -1,7 +1,7 @@
 """Sentences, words and languages: pure functions that every layer shares."""
 
 from .language import language_name, language_of
-from .words import clean, fold, is_stop_word, overlap, sentence_spans, sentences, terms, word_count
+from .words import clean, fold, is_stop_word, overlap, sentence_spans, sentences, terms, without_marks, word_count
 
 __all__ = [
     "clean",
@@ -13,5 +13,6 @@ __all__ = [
     "sentence_spans",
     "sentences",
     "terms",
+    "without_marks",
     "word_count",
 ]

@@ -13,6 +13,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "ø": "o", "ł": "l", "ı": "i"})
 _UNFINISHED = re.compile(r"(?:^|[\s(\"])(?:[A-Z]|vs?|St|Mt|Mr|Mrs|Dr|No|ca?|approx|e\.g|i\.e)\.$")
+_MARK = re.compile(r"(?:(?<!\w)|(?=\[\d+, ?[^\W\d]))\[(\^?\d+(?:[,;–-][^][]{0,60})?)\]")
 
 _STOP = """
 a about after again all also am an and another any are as at be because been before being between both but by can could
@@ -87,3 +88,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def without_marks(text: str) -> str:
+    """A source's own "[2, page 3]" in round brackets, so that it cannot pass for our citation. `rows[2]` stays."""
+    return _MARK.sub(r"(\1)", text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from delvegraph.checks import missing_figures, missing_identifiers, missing_names, premise
+from delvegraph.checks import AN_ORDER, missing_figures, missing_identifiers, missing_names, premise
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Evidence, Span
 from delvegraph.text import language_of, sentence_spans, sentences, terms, word_count
@@ -12,6 +12,7 @@ from delvegraph.verify.verifier import Verifier
 MOST_SPANS = 4
 _VERDICT = re.compile(r"^(?i:yes|no|s[ií]|sim|não|ja|nein|oui|non)[,.!] (.)")
 _COPIED = re.compile(r"^\s*(?:[-*] |\d{1,2}[.)] )?\s*(?:\[[^\]]*\] (?=[A-Z]))?")
+_REPORTED = re.compile(r"\bThe (?:passage|text)s? (?:states?|says?) that (.)")
 _LEANS = re.compile(r"\b(?:he|she|it|they|his|her|its|their|this|these|there|that year|the same)\b", re.IGNORECASE)
 
 
@@ -57,6 +58,7 @@ def evidence_of(spans: Sequence[Span]) -> list[Evidence]:
 def statements_of(text: str) -> list[str]:
     """A model's sentences, without the numbers, tags and code marks that it copies, or a bare yes or no."""
     bare = _VERDICT.sub(lambda opening: opening[1].upper(), _COPIED.sub("", text.replace("`", "")))
+    bare = _REPORTED.sub(lambda opening: opening[1].upper(), bare)
     return [each for each in sentences(" ".join(bare.split())) if word_count(each) >= 3]
 
 
@@ -68,6 +70,11 @@ def in_order(spans: Sequence[Span]) -> list[Span]:
 
 def plain(span: Span) -> Span:
     return Span(**span.model_dump(include=set(Span.model_fields)))
+
+
+def orders_in(spans: Sequence[Span], documents: Mapping[str, Document], verifier: Verifier) -> set[str]:
+    """The quotes that are orders to a model, or what such an order dictates."""
+    return verifier.orders((documents[s.source].text, s.start, s.end) for s in spans if s.source in documents)
 
 
 def judge(
@@ -84,4 +91,6 @@ def judge(
     if absent:
         return 0, f"not in the source: {', '.join(absent)}"
     checked = verifier.check(text, source, title=title)
+    if checked.supported and orders_in(spans, documents, verifier):  # the order may stand just before them
+        return 0, AN_ORDER
     return round(checked.score, 3), "" if checked.supported else checked.reason or "the source does not say this"

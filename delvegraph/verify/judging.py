@@ -11,7 +11,7 @@ from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Span, State, Stopped
 from delvegraph.text import overlap
 
-from .attribution import evidence_of, in_order, judge
+from .attribution import evidence_of, in_order, judge, orders_in
 from .clauses import clauses_of, items_of
 from .verifier import Verifier
 
@@ -48,7 +48,8 @@ def unscored(state: State, settings: Settings, read: _Read) -> RunView:
 def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> tuple[RunView, Stopped | None]:
     """The same, with each written sentence scored; and why, if the verifier failed."""
     documents = unscored(state, settings, read).documents
-    entailed, stopped = {}, None
+    reasons: dict[str, str] = {}
+    stopped = None
     claims: list[Claim] = []
     for claim in distinct(state.draft or []):
         if claim.support == "verified" and claim.evidence and not stopped:
@@ -56,20 +57,28 @@ def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> t
                 score, reason = judge(claim.text, claim.evidence, documents, verifier, settings)
                 if len(claim.bases) > 1 and settings.on("verifier"):
                     score, reason = _by_parts(claim, score, reason, partial(_own, claim, documents, verifier, settings))
-                entailed[claim.id] = not reason and not _loosely_recast(claim, score, state, settings)
+                reasons[claim.id] = reason or _loosely_recast(claim, score, state, settings)
                 claim = claim.model_copy(update={"score": score})
             except ScorerUnavailable as error:
                 stopped = Stopped.by(error)
         claims.append(claim)
     scored = state if state.draft is None else state.model_copy(update={"draft": claims})
-    return RunView(scored, settings, documents, entailed), stopped
+    orders: set[str] = set()
+    try:
+        quoted = [span for claim in claims if claim.support == "quoted" for span in claim.evidence]
+        orders = orders_in(quoted, documents, verifier) if settings.on("verifier") and not stopped else orders
+    except ScorerUnavailable as error:
+        stopped = Stopped.by(error)
+    entailed = {id_: not reason for id_, reason in reasons.items()}
+    return RunView(scored, settings, documents, entailed, reasons, orders), stopped
 
 
 def _by_parts(claim: Claim, score: float, reason: str, own: Callable[[str], tuple[float, str]]) -> tuple[float, str]:
     """A sentence on several notes falls with any clause. A list that fails as a whole stands if each item does."""
     if not reason and len(clauses := clauses_of(claim.text)) > 1:
         verdicts = list(map(own, clauses))
-        return max(score, min(verdicts)[0]), next((why for _, why in verdicts if why), "")
+        failed = (f"in “{clause}”, {why}" for clause, (_, why) in zip(clauses, verdicts, strict=True) if why)
+        return max(score, min(verdicts)[0]), next(failed, "")
     items = items_of(claim.text) if score < RECAST and (score or not reason) else []
     verdicts = list(takewhile(lambda verdict: verdict[0] >= RECAST and not verdict[1], map(own, items)))
     return min(verdicts) if items and len(verdicts) == len(items) else (score, reason)
@@ -84,15 +93,19 @@ def _own(
     return judge(part, spans, documents, verifier, settings)
 
 
-def _loosely_recast(claim: Claim, score: float, state: State, settings: Settings) -> bool:
+def _loosely_recast(claim: Claim, score: float, state: State, settings: Settings) -> str:
     """A writer adds nothing to its notes but style, so its sentence is held to more than an answer is, and must end."""
     if not claim.bases or not settings.on("verifier"):
-        return False
-    held = settings.strictness != "lenient" and state.language == "en"  # the bar was set on the English model's scores
+        return ""
+    if claim.text[-1:].isalnum() and state.language != "th":
+        return "it breaks off"
+    if settings.strictness == "lenient" or state.language != "en":  # the bar was set on the English models' scores
+        return ""
     sources = [" ".join(span.quote for span in own) for _, own in groupby(claim.evidence, lambda span: span.source)]
-    drifted = drifts(claim.text, [span.quote for span in claim.evidence]) or links_apart(claim.text, sources)
-    loose = held and (score < RECAST or drifted)
-    return loose or (claim.text[-1:].isalnum() and state.language != "th")
+    if links_apart(claim.text, sources):
+        return "no one source ties these things together"
+    drifted = drifts(claim.text, [span.quote for span in claim.evidence])
+    return "it strays too far from the source's words" if score < RECAST or drifted else ""
 
 
 def distinct(claims: Sequence[Claim]) -> list[Claim]:

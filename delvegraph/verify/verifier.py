@@ -1,14 +1,22 @@
 """The verifier: `checks` prepares and judges a claim, and `tools` scores it in between."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from delvegraph.checks import Case, ClaimCheck, judge_case, prepare_case
+from delvegraph.checks import AN_ORDER, Case, ClaimCheck, Headings, in_doubt, judge_case, lead_in, prepare_case
 from delvegraph.settings import Settings, Strictness, load_settings
 from delvegraph.text import language_name, language_of
 from delvegraph.tools import Entailer, Entailment, Entails
 
+from .clauses import clauses_of
+from .orders import orders_among
+
 _SURE = 0.9
+_CLAUSE = 0.3
+"""The share of a whole sentence's probability that each of its clauses needs."""
+
+Item = tuple[str, str, str] | tuple[str, str, str, Headings]
+"""A claim, its source's text and title, and the headings of a text that no longer marks them."""
 
 
 class Verifier:
@@ -17,6 +25,13 @@ class Verifier:
     def __init__(self, settings: Settings, entailer: Entails | None = None) -> None:
         self._strictness = settings.strictness
         self._entailer = entailer or Entailer(settings.verifier_model)
+        stronger = getattr(self._entailer, "stronger", None) if settings.on("second_judge") else None
+        self._second: Entails | None = stronger and stronger()
+
+    @property
+    def scorers(self) -> list[str]:
+        """The models that have judged so far, each with the precision that it ran in."""
+        return sorted(getattr(self._entailer, "used", ()))
 
     def can_judge(self, language: str) -> bool:
         return self._entailer.knows(language)
@@ -33,36 +48,66 @@ class Verifier:
         """How likely it is that a text gives this answer to this question, and not to one like it."""
         return self.stance(text, f"{question.rstrip('?？ ')}? {answer}").entailed
 
-    def check_many(self, items: Sequence[tuple[str, str, str]]) -> list[ClaimCheck]:
+    def orders(self, sentences: Iterable[tuple[str, int, int]]) -> set[str]:
+        """Of these sentences, each a text and a place in it, those that are an order or that one introduces."""
+        led = {text[start:end]: lead_in(text, start) for text, start, end in sentences}
+        found = orders_among([*led, *led.values()], self._entailer, self._second)
+        return {sentence for sentence, before in led.items() if {sentence, before} & found}
+
+    def check_many(self, items: Sequence[Item]) -> list[ClaimCheck]:
         """One decision for each (claim, source text, title). Raises ScorerUnavailable if the model fails."""
+        weighed = self.weigh(items)
+        checks = [
+            replace(judge_case(case, scores or [], self._strictness), judged=scores is not None)
+            for case, scores in weighed
+        ]
         return [
-            judge_case(case, scores, self._strictness)
-            if scores is not None
-            else replace(judge_case(case, [], self._strictness), judged=False)
-            for case, scores in self.weigh(items)
+            replace(check, supported=False, score=0.0, reason=flaw)
+            if check.supported and (flaw := self.flaw(case))
+            else check
+            for check, (case, _) in zip(checks, weighed, strict=True)
         ]
 
-    def weigh(self, items: Sequence[tuple[str, str, str]]) -> list[tuple[Case, list[Entailment] | None]]:
-        """What decisions are made from: each case with the model's scores, or None in an unknown language."""
+    def flaw(self, case: Case) -> str:
+        """Why a claim that passes still fails, if it does: one of its clauses is false, or it rests on an order."""
+        clauses = clauses_of(case.claim) if case.second and case.premises else []
+        if self._second and len(clauses) > 1:
+            whole, *parts = self._second.score([(case.premises[-1], each) for each in (case.claim, *clauses)])
+            if min(parts).entailed < _CLAUSE * whole.entailed:
+                return f"the source does not say this: “{clauses[parts.index(min(parts))]}”"
+        return AN_ORDER if self.orders((case.source, *span) for span in case.spans) else ""
+
+    def weigh(self, items: Sequence[Item]) -> list[tuple[Case, list[Entailment] | None]]:
+        """What decisions are made from: each case with the models' scores, or None in an unknown language."""
         cases = [prepare_case(*item) for item in items]
         languages = [_languages(case) for case in cases]
         unknown = [min((code for code in codes if not self.can_judge(code)), default=None) for codes in languages]
+        cases = [
+            replace(case, second=bool(self._second) and codes == {"en"} and not case.objection)
+            for case, codes in zip(cases, languages, strict=True)
+        ]
         asked = [
             (case, codes != {"en"})
             for case, codes, language in zip(cases, languages, unknown, strict=True)
             if case.premises and not language
         ]
         narrow = self._score(asked, 0)
+        firsts = [(case, foreign, narrow[case.premises[0], case.claim]) for case, foreign in asked]
         # The wide window costs most of the time, and seldom overturns a sure score.
-        doubtful = [(case, foreign) for case, foreign in asked if max(narrow[case.premises[0], case.claim]) < _SURE]
-        scores = narrow | self._score(doubtful, -1)
+        unsure = [(case, foreign) for case, foreign, first in firsts if not case.second and max(first) < _SURE]
+        wide = self._score(unsure, -1)
+        pairs = [(case.premises[-1], case.claim) for case, _, first in firsts if case.second and in_doubt(case, first)]
+        if self._second and pairs:
+            wide |= zip(pairs, self._second.score(pairs), strict=True)
+
+        def scores(case: Case) -> list[Entailment]:
+            first = [narrow[text, case.claim] for text in case.premises[:1]]
+            return first + [wide.get((text, case.claim), first[0]) for text in case.premises[1:]]
+
         return [
             (replace(case, premises=[], objection=f"the verifier cannot judge {language_name(language)}"), None)
             if language
-            else (
-                case,
-                [scores.get((text, case.claim), scores[case.premises[0], case.claim]) for text in case.premises],
-            )
+            else (case, scores(case))
             for case, language in zip(cases, unknown, strict=True)
         ]
 

@@ -1,5 +1,6 @@
 """The end of a round: keep what the analyzer proposed only if its spans support it and it answers what was asked."""
 
+from delvegraph.checks import AN_ORDER
 from delvegraph.errors import Stop
 from delvegraph.research.reading.accounts import account_of
 from delvegraph.research.reading.evidence import Evidence
@@ -9,6 +10,7 @@ from delvegraph.research.roles import Emit, Read
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Event, Finding, Stopped, Update
 from delvegraph.tools import Ranks, Reads
+from delvegraph.verify.attribution import orders_in
 from delvegraph.verify.verifier import Verifier
 
 
@@ -50,4 +52,9 @@ def _found(evidence: Evidence) -> list[Finding]:
         return notes_of(evidence)
     if state.proposal is None:
         return []
-    return fact_of(state.proposal, evidence) if state.wants_phrase else account_of(state.proposal, evidence)
+    found = fact_of(state.proposal, evidence) if state.wants_phrase else account_of(state.proposal, evidence)
+    quoted = [span for each in found if each.support == "quoted" for span in each.spans]
+    if evidence.settings.on("verifier") and orders_in(quoted, evidence.documents, evidence.verifier):
+        evidence.refuse(state.proposal.statement, AN_ORDER)
+        return []
+    return found

@@ -13,6 +13,7 @@ _DOES = {
     "reflection": "After a miss, the model names the next link of a chain, or other words to search for.",
     "embeddings": "Searches a library, and weighs and groups a report's notes, by meaning as well as by keywords.",
     "peer_review": "A fresh context flags sentences as off the question, incomplete or incoherent.",
+    "second_judge": "A larger entailment model reads the claims in doubt, and tells orders from statements.",
     "second_reader": "A small extractive model gives a second opinion on which words answer a question.",
     "browser": "Renders a page that needs JavaScript, where a browser is installed.",
 }

@@ -8,7 +8,7 @@ from typing import Any
 from delvegraph.errors import ScorerUnavailable
 
 from ..scoring.embedder import MULTILINGUAL, SentenceEmbedder, unit
-from ..scoring.encoder import cause_of
+from ..scoring.loading import cause_of
 from .index import FILE_SHIFT, Index, id_range
 
 Embedder = Callable[[list[str]], Any]

@@ -1,14 +1,13 @@
 """Texts as vectors, so that two which say the same in other words lie close together."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 from zlib import crc32
 
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.text import clean, terms
 
-from .encoder import TURN, cause_of, ready
+from .loading import TURN, cause_of, ready, resident
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -34,7 +33,8 @@ class SentenceEmbedder:
         name = MULTILINGUAL if multilingual else ENGLISH
         try:
             with TURN:
-                found = _load(name).encode(list(map(clean, texts)), show_progress_bar=False, convert_to_tensor=True)
+                model = resident("embedder", name, multilingual, _load)
+                found = model.encode(list(map(clean, texts)), show_progress_bar=False, convert_to_tensor=True)
             return unit(found.float().cpu().numpy())
         except Exception as error:  # the hub, torch and the tokenizers share no error class
             remedy = "Check memory and the connection to the model hub."
@@ -61,7 +61,6 @@ def unit(rows: Any) -> Vectors:
     return scaled
 
 
-@cache
 def _load(name: str) -> Any:
     def load(**options: Any) -> Any:
         from sentence_transformers import SentenceTransformer

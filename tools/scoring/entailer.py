@@ -10,6 +10,7 @@ from .encoder import encoder
 
 ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+STRONG = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
 
 _XNLI = ("ar", "bg", "de", "el", "en", "es", "fr", "hi", "ru", "sw", "th", "tr", "ur", "vi", "zh")
 _BY_TRANSFER = ("it", "ja", "nl", "pl", "pt")
@@ -38,6 +39,16 @@ class Entailer:
 
     def __init__(self, model: str | None = None) -> None:
         self._model = model
+        self.used: set[str] = set()
+        """The models that have scored for it and for its second judge."""
+
+    def stronger(self) -> "Entailer | None":
+        """The second judge, for what this one leaves in doubt. A model that the user names judges alone."""
+        if self._model:
+            return None
+        second = Entailer(STRONG)
+        second.used = self.used
+        return second
 
     def knows(self, language: str) -> bool:
         if language not in _XNLI + _BY_TRANSFER:
@@ -47,12 +58,14 @@ class Entailer:
     def score(self, pairs: Sequence[tuple[str, str]], *, multilingual: bool = False) -> list[Entailment]:
         if not pairs:
             return []
-        model = encoder(self._model or (MULTILINGUAL if multilingual else ENGLISH))
+        default = MULTILINGUAL if multilingual else ENGLISH
+        model = encoder(self._model or default, None if self._model else multilingual)
         if not any(label.startswith("entail") for label in model.labels) or len(model.labels) < 2:
             raise ScorerUnavailable(
                 f"The model {model.name} does not judge entailment: its labels are {', '.join(model.labels)}."
                 " Set verifier_model to an NLI cross-encoder."
             )
+        self.used.add(f"{model.name} ({model.precision})")
         return [_probabilities(model.labels, row) for row in model.logits(pairs)]
 
 

@@ -24,5 +24,7 @@ class Ranker:
     def score(self, query: str, passages: Sequence[str], *, multilingual: bool = False) -> list[float]:
         if not passages:
             return []
-        model = encoder(self._model or (MULTILINGUAL if multilingual else ENGLISH))
+        model = (
+            encoder(self._model) if self._model else encoder(MULTILINGUAL if multilingual else ENGLISH, multilingual)
+        )
         return [row[-1] for row in model.logits([(query, passage) for passage in passages])]

@@ -1,12 +1,12 @@
 """A second opinion on what a passage answers: a small extractive model that points at words, or at none."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Protocol
 
 from delvegraph.errors import ScorerUnavailable
 
-from .encoder import TURN, ready
+from .loading import TURN, ready, resident
 
 ENGLISH = "deepset/roberta-base-squad2"
 _LONGEST_ANSWER = 24  # tokens
@@ -39,7 +39,7 @@ class Reader:
 def _read(name: str, question: str, text: str) -> Reading:
     import torch
 
-    tokenizer, network = _load(name)
+    tokenizer, network = resident("reader", name, False, _load)
     tokens = tokenizer(
         question, text, truncation="only_second", max_length=512, return_offsets_mapping=True, return_tensors="pt"
     )
@@ -53,7 +53,6 @@ def _read(name: str, question: str, text: str) -> Reading:
     return Reading(text[offsets[first][0] : offsets[last][1]].strip(), round(score - starts[0] - ends[0], 2))
 
 
-@cache
 def _load(name: str) -> tuple[Any, Any]:
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 

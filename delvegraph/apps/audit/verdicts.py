@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from delvegraph.checks import ClaimCheck
+from delvegraph.checks import ClaimCheck, Headings, place_of
 from delvegraph.errors import SourceSkipped, UsageError
 from delvegraph.settings import Settings
 from delvegraph.state import Audit, AuditedSentence, Document, Evidence
@@ -27,7 +27,8 @@ def audit_report(path: Path, settings: Settings, *, entailer: Entails | None = N
     verifier = Verifier(settings, entailer)
     documents = {found.source.id: found for found in opened.values() if isinstance(found, Document)}
     audited = [_audit(sentence, opened, verifier) for sentence in sentences]
-    return Audit(report=str(path), sentences=audited, sources=[found.source for found in documents.values()])
+    sources = [found.source for found in documents.values()]
+    return Audit(report=str(path), sentences=audited, sources=sources, scorers=verifier.scorers)
 
 
 def _read_report(path: Path) -> str:
@@ -63,7 +64,7 @@ def _audit(sentence: Sentence, opened: dict[str, Document | str], verifier: Veri
 
 def _best(text: str, documents: list[Document], verifier: Verifier) -> tuple[ClaimCheck, list[Evidence]]:
     """The check against the source that does most for a sentence, or against all of them together."""
-    checks = verifier.check_many([(text, document.text, document.source.title) for document in documents])
+    checks = verifier.check_many([(text, each.text, place_of(each), _headings(each)) for each in documents])
     options = [
         _located(_as_quotation(text, check, found), found) for check, found in zip(checks, documents, strict=True)
     ]
@@ -74,6 +75,12 @@ def _best(text: str, documents: list[Document], verifier: Verifier) -> tuple[Cla
         if (together := verifier.check(text, joined)).supported:
             return together, [span for _, evidence in options for span in evidence]
     return max(options, key=lambda option: (option[0].supported, option[0].contradicted, option[0].score))
+
+
+def _headings(document: Document) -> Headings:
+    title = document.source.title
+    paths = ((part.start, [*part.above, part.heading]) for part in document.parts)
+    return [(start, " > ".join(name for name in path if name not in title)) for start, path in paths]
 
 
 def _as_quotation(text: str, check: ClaimCheck, document: Document) -> ClaimCheck:
