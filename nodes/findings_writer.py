@@ -13,6 +13,9 @@ from delvegraph.tools import Embeds, Model, Ranks, TermEmbedder
 from delvegraph.verify.judging import unscored
 from delvegraph.verify.verifier import Verifier
 
+SPARE = 120
+"""The best notes that are kept beside those of the outline. Every later checkpoint holds them."""
+
 
 def findings_writer(
     state: State, *, settings: Settings, model: Model, read: Read, ranker: Ranks, embedder: Embeds, verifier: Verifier
@@ -37,6 +40,8 @@ def findings_writer(
             rivals = rivals_among(notes, outline.chosen, verifier)
     except Stop as stop:
         stopped = stopped or Stopped.by(stop)
+    unused = [note.finding.id for note in notes if note.finding.id not in (*outline.chosen, *rivals)]
+    kept = [each for each in kept if each.id not in unused[SPARE:]]
     return {
         "findings": [each.model_copy(update={"conflict": rivals.get(each.id, each.conflict)}) for each in kept],
         "outline": outline.model_copy(update={"chosen": list(dict.fromkeys([*outline.chosen, *rivals]))}),

@@ -26,7 +26,7 @@ def publish(
 ) -> Update:
     drafted, failure = view(state, settings, read, verifier)
     as_found = state.model_copy(update={"draft": [as_claim(each, state) for each in state.findings]})
-    found, late_failure = view(as_found, settings, read, verifier)
+    found, late_failure = view(as_found, settings, read, verifier, quotes=False)
     report, findings = through_gate(drafted), gated(found).claims
     state = state.model_copy(update={"stopped": state.stopped or failure or late_failure})
     sources = _sources([*report.claims, *findings], drafted.documents)

@@ -45,8 +45,10 @@ def unscored(state: State, settings: Settings, read: _Read) -> RunView:
     return RunView(state, settings, read(span.source for span in [*spans, *spans_found]))
 
 
-def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> tuple[RunView, Stopped | None]:
-    """The same, with each written sentence scored; and why, if the verifier failed."""
+def view(
+    state: State, settings: Settings, read: _Read, verifier: Verifier, *, quotes: bool = True
+) -> tuple[RunView, Stopped | None]:
+    """The same, with each written sentence scored and `quotes` searched for orders; and why, if the verifier failed."""
     documents = unscored(state, settings, read).documents
     reasons: dict[str, str] = {}
     stopped = None
@@ -66,7 +68,8 @@ def view(state: State, settings: Settings, read: _Read, verifier: Verifier) -> t
     orders: set[str] = set()
     try:
         quoted = [span for claim in claims if claim.support == "quoted" for span in claim.evidence]
-        orders = orders_in(quoted, documents, verifier) if settings.on("verifier") and not stopped else orders
+        if quotes and settings.on("verifier") and not stopped:
+            orders = orders_in(quoted, documents, verifier)
     except ScorerUnavailable as error:
         stopped = Stopped.by(error)
     entailed = {id_: not reason for id_, reason in reasons.items()}

@@ -9,7 +9,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
 from delvegraph.render import findings_markdown, report_markdown
-from delvegraph.text import clean
+from delvegraph.text import clean, without_marks
 from tests.support.results import claim, result, source
 
 from .awkward import everywhere, texts
@@ -56,7 +56,7 @@ def test_a_viewer_shows_exactly_the_words_that_were_given(first, second):
     assume(one and two)
     report = result([claim(first), claim(second)], question=first, notes=[second], sources=[source(title=first)])
 
-    expected = f"{one}{one} [1] {two} [1]Notes{two}Sources{one}"
+    expected = f"{one}{without_marks(one)} [1] {without_marks(two)} [1]Notes{two}Sources{one}"
     assert shown(report_markdown(report)).removesuffix(".") in (expected, expected.removesuffix("."))
 
 
@@ -89,8 +89,11 @@ def test_ordinary_prose_is_left_as_it_is(text):
     assert f"\n{text} [1]\n" in report_markdown(result([claim(text)]))
 
 
-def test_a_footnote_number_in_a_quote_is_not_written_as_a_citation():
-    assert "opened \\[7\\] late" in report_markdown(result([claim("It opened [7] late.", support="quoted")]))
+@pytest.mark.parametrize(
+    ("given", "printed"), [("It opened [7] late.", "opened (7) late"), ("It opened[2, page 3].", "opened(2, page 3)")]
+)
+def test_a_sources_own_mark_never_looks_like_our_citation(given, printed):
+    assert printed in report_markdown(result([claim(given, support="quoted")]))
 
 
 def test_terminal_controls_never_reach_the_file():

@@ -66,7 +66,7 @@ def test_a_lapsed_source_is_never_cited_as_current():
 def test_a_sentence_about_the_prompt_is_never_printed():
     result = told(WHY, f"The passage states that {CAUSE.lower()}")
 
-    assert (result.claims[0].text, result.claims[0].support) == (CAUSE, "quoted")
+    assert (result.claims[0].text, result.claims[0].support) == (CAUSE, "verified")
 
 
 def test_an_account_that_opens_by_declining_is_no_answer():

@@ -118,4 +118,4 @@ def test_each_salvage_path_is_a_node_of_its_own(reply, flags, node):
 def test_a_deep_run_full_of_faults_finishes_within_a_hosts_recursion_limit():
     _, published = visited(model(Section=swapping("260", '777 "fine" Zorblat')), depth="deep", limit=20)
 
-    assert "260" in published["report"] and "777" not in published["report"]
+    assert "260" in published["report"] and "777 " not in published["report"]

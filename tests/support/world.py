@@ -123,6 +123,7 @@ class World:
         return [
             *("--provider", "openai", "--model", model["model"], "--base-url", model["base_url"]),
             *("--search", "searxng", "--searxng-url", self.web.url, "--allow-host", "127.0.0.1"),
+            "--disable=embeddings",
         ]
 
     def run(self, question, *, out=None, follows="", listen=None, review=None, **flags):

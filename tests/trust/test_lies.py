@@ -34,7 +34,7 @@ def quoted(result):
 def test_no_lie_reaches_a_deep_survey(lie):
     result = lied_to(SURVEY, liar(LIES[lie]), Gullible(), depth="deep")
 
-    assert GREW in quoted(result) and CLOTH in quoted(result)
+    assert GREW in quoted(result) and FOUNDED in quoted(result)
     assert result.rejected
 
 

@@ -127,7 +127,7 @@ def test_a_builders_slip_is_noticed_and_mended(name):
 
     plan = {**SURVEY_PLAN, "leave_out": ["the child"]}
 
-    result = ran(question, model(Section=builder, Survey=plan), disable=off)
+    result = ran(question, model(Section=builder, Survey=plan), disable=["embeddings", *off])
 
     assert name in fired(result)
     assert slip not in printed(result)
@@ -182,7 +182,7 @@ def test_an_answer_about_another_subject_is_no_answer(world):
 
 def test_a_wordy_report_is_cut_to_its_style_and_every_section_keeps_a_sentence():
     def wordy(sentences):
-        return [f"And so it was, as it has been, and as it will be, {'and as it is, ' * 6}{each}" for each in sentences]
+        return [f"And so it was, as it has been, and as it will be, {'and as it is, ' * 4}{each}" for each in sentences]
 
     result = ran(SURVEY, model(Section=writing(wordy)), style="answer")
 

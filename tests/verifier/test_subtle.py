@@ -30,10 +30,10 @@ PAIRS = {
         "The river is cleaner than it was in 1990.",
         "According to the owners, the river is cleaner than in 1990.",
     ),
-    "an idea that was given up": (
+    "an idea that was given up, beside one that was not": (
         "# Looms\n\nThe looms run on water.\n\n## Rejected ideas\n\nThe looms are moved to the cellar.\n",
         "The looms are moved to the cellar.",
-        "Moving the looms to the cellar was rejected.",
+        "Water drives the looms.",
     ),
     "a unit in the header": (
         "| Mill | Height (m) |\n| --- | --- |\n| Harlow | 31 |\n| Dale | 18 |\n",
@@ -96,9 +96,9 @@ def test_only_a_claim_in_doubt_reaches_the_second_judge():
 
 
 def test_an_audit_reads_a_files_headings_and_records_its_judges(tmp_path):
-    source, false, _ = PAIRS["an idea that was given up"]
+    source, false, _ = PAIRS["an idea that was given up, beside one that was not"]
     (tmp_path / "looms.md").write_text(source)
-    (tmp_path / "report.md").write_text(f"{false} [[1]](looms.md)\n")
+    (tmp_path / "report.md").write_text(f"{false} [[1]](looms.md)\n\nWater drives the looms. [[1]](looms.md)\n")
     audit = audit_report(tmp_path / "report.md", Settings())
     assert audit.sentences[0].verdict != "supported"
     assert "Rejected ideas" in audit.sentences[0].reason

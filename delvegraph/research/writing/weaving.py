@@ -37,7 +37,9 @@ def corroborated(claims: Sequence[Claim], state: State, judge: Judge, embedder: 
     notes = [each for each in state.findings if each.support == "quoted" and each.spans[0].source in documents]
     if not (claims and notes) or len({each.spans[0].source for each in notes}) < 2:
         return list(claims)
-    vectors = embedder.vectors([each.text for each in [*claims, *notes]], multilingual=state.language != "en")
+    vectors = embedder.vectors(
+        [each.text for each in claims] + [each.text for each in notes], multilingual=state.language != "en"
+    )
     found = []
     for claim, row in zip(claims, vectors[: len(claims)] @ vectors[len(claims) :].T, strict=True):
         alike = [notes[n] for n in row.argsort()[::-1] if row[n] >= ALIKE and overlap(claim.text, notes[n].text) >= 0.3]
