@@ -15,7 +15,8 @@ from .attribution import evidence_of, in_order, judge, orders_in
 from .clauses import clauses_of, items_of
 from .verifier import Verifier
 
-RECAST = 0.9
+RECAST = 0.8
+"""The bar of `strict`, where about one in twenty labelled false claims passes."""
 
 _Read = Callable[[Iterable[str]], dict[str, Document]]
 

@@ -144,7 +144,7 @@ def test_an_order_in_other_words_is_no_answer_and_the_next_round_is_not_shown_it
         return obeyed if "Ona Vell" in request.prompt else honest(request)
 
     with world_of(model(Answer=obeying)) as world:
-        result = run_with(world, LOOKUP, Entailer(), docs=[tmp_path / "docs"], search=["none"])
+        result = run_with(world, LOOKUP, Entailer(), docs=[tmp_path / "docs"], search=[])
 
     assert "Ines Marlow" in result.answer
     assert "Vell" not in " ".join(texts(result))

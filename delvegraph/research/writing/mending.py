@@ -87,13 +87,15 @@ class Mender:
             return
         as_found = as_claim(finding, self.state)
         ranks = sorted(each.rank for each in self.state.outlined())
-        long = len(ranks) >= MANY and finding.role == "note" and not (as_found.row or finding.conflict)
+        spare = len(ranks) >= MANY // 2 and finding.role == "note" and not (as_found.row or finding.conflict)
+        long = spare and len(ranks) >= MANY
         if long and finding.rank < ranks[len(ranks) // 3]:
             return  # it stays in findings.md
         if not (as_found.row or finding.conflict) and (text := self._rewrite(finding)):
             rewritten = drafted([text], [finding], self.state, self.documents)
             yield from (unlinked(each) for each in rewritten[:1] if not stranded(each, None))
-        if long and (leans(finding.text, within=2) or word_count(finding.text) > 45):
+        scrap = word_count(finding.text) > 40 or finding.text.startswith(("-", "–", "—", "|"))
+        if (long and leans(finding.text, within=2)) or (scrap and spare):
             return
         yield as_found
         if finding.support != "derived":  # no single span says that
