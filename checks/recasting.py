@@ -5,18 +5,6 @@ from collections.abc import Sequence
 
 from delvegraph.text import overlap, terms
 
-_REPORTS = re.compile(r"\b(?:argu(?:e|es|ed)|believe[sd]?|contend(?:s|ed)?|claim(?:s|ed)|according to)\b", re.I)
-_VOICED = re.compile(
-    r"[\"“]|\b(?:argu|believ|conten[dt]|claim|accord|sa(?:y|id)|stat(?:e[sd]|ing)|wr[io]t|suggest|assert|conclu|estimat"
-    r"|report|not(?:e[sd]|ing)|remark|view|maintain|propos|f(?:i|ou)nd|th(?:ink|ought)|consider|describ|h[eo]ld|show)",
-    re.I,
-)
-_JOINS = re.compile(r"\b(?:because|due to|therefore|thus|as a result|(?:led|leads|leading) to|caus(?:ed|ing))\b", re.I)
-_JOINED = re.compile(
-    r"\b(?:because|due|therefore|thus|hence|result|led|lead|caus|since|so\b|as\b|owing|thanks|reason|why|mak|made"
-    r"|enabl|allow|driv|consequen|contribut)",
-    re.I,
-)
 _LINKS = re.compile(
     r"\b(?:because|due to|therefore|thus|so that|(?:led|leads?|leading) to|result(?:s|ed|ing)? (?:in|from)|as a result"
     r"|caus(?:es|ed|ing)|driven by|enabl(?:es|ed|ing)|unlike|despite|in contrast to)\b",
@@ -28,12 +16,10 @@ _VERB = re.compile(r"\b(?:is|was|are|were|ha[sd]|have|came|became|began|[a-z]+ed
 
 
 def drifts(sentence: str, quotes: Sequence[str]) -> bool:
-    """Whether it invents a speaker or a cause, makes a decade of a year, or guesses a subject. Quotes are in order."""
+    """Whether it makes a decade of a year, or guesses a subject. Quotes are in order."""
     source = " ".join(quotes)
-    speaker = bool(_REPORTS.search(sentence)) and not _VOICED.search(source)
     decade = any(f"{year}s" in sentence and f"{year}s" not in source for year in re.findall(r"\b\d{3}0\b", source))
-    joined = bool(_JOINS.search(sentence)) and not _JOINED.search(source)
-    return speaker or joined or decade or _guessed_subject(sentence, quotes)
+    return decade or _guessed_subject(sentence, quotes)
 
 
 def links_apart(sentence: str, sources: Sequence[str]) -> bool:

@@ -12,8 +12,8 @@ _HEADING = re.compile(r"^(?:(#{1,6}) +(.+)|(\w.{0,120})\n([=~^'\"*-])\4{2,}[ \t]
 _TABLE = re.compile(r"^(.*\|.*)\n(?:[ \t|:-]*-[ \t|:-]*\n)?(?:.*\|.*(?:\n|$))+", re.MULTILINE)
 _SET_ASIDE = re.compile(
     r" > [\d. ]*((?:rejected|deferred|abandoned|withdrawn|discarded|dropped|postponed)"
-    r"(?: (?:\w+ )?(?:idea|alternative|proposal|option|approache|suggestion|feature|design)s?)?"
-    r"|alternatives(?: considered)?|(?:common )?(?:myths|misconceptions))(?= > |$)",
+    r"(?: (?:\w+ )?(?:idea|alternative|proposal|option|approache|suggestion|feature|design)s?)"
+    r"|rejected|alternatives considered|common myths)(?= > |$)",
     re.IGNORECASE,
 )
 

@@ -63,10 +63,12 @@ def choose_window(claim: str, source: str, title: str = "") -> Window:
     """Cover the claim's terms greedily, rare ones first, then fill up with context."""
     units = _units(source)
     wanted = set(terms(claim))
+    if len(source) > 4 * _WIDTH:  # the title says its terms for every sentence, unless they are part of a dotted name
+        dotted = set(terms(" ".join(re.findall(r"\w+\.[a-z]\S+", claim))))
+        wanted = wanted - (set(terms(title)) - dotted) or wanted
     shared = [held & wanted for _, held in units]
     counts = Counter(term for held in shared for term in held)
-    given = set(terms(title)) if len(source) > 4 * _WIDTH else set()  # the title says these for every sentence
-    weight = {term: math.log(1 + len(units) / n) * (0.2 if term in given else 1) for term, n in counts.items()}
+    weight = {term: math.log(1 + len(units) / count) for term, count in counts.items()}
     worth = [math.fsum(weight[term] for term in held) for held in shared]
     covering: list[int] = []
     left = set(weight)

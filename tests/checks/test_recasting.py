@@ -9,11 +9,6 @@ from tests.trust.kit import model, swapping, texts
 SHED = "The Long Shed was the part of the mill that wove twill."
 CLOSED = "It opened in 1880 and closed in 1902."
 CASES = {
-    "an invented speaker": (
-        ["The railway made coal cheaper."],
-        "Historians argue that the railway made coal cheaper.",
-        "Coal became cheaper with the railway.",
-    ),
     "a decade for a year": (
         ["In 1880, wool made up 22% of sales."],
         "In the 1880s, wool was 22% of sales.",
@@ -29,10 +24,6 @@ def test_a_drift_is_caught_and_a_faithful_sentence_is_not(kind):
 
     assert drifts(drifted, quotes) is True
     assert drifts(faithful, quotes) is False
-
-
-def test_a_speaker_whom_the_source_names_may_be_reported_in_other_words():
-    assert drifts("Reyl argued that coal was too dear.", ["Reyl wrote that coal was too dear."]) is False
 
 
 def test_a_run_does_not_publish_a_drifted_sentence():

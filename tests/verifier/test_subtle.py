@@ -20,6 +20,11 @@ PAIRS = {
         "The mill stopped weaving silk because it changed hands in 1921.",
         "The mill changed hands in 1921 and stopped weaving silk that winter.",
     ),
+    "an invented speaker": (
+        "The railway made coal cheaper.",
+        "Historians argue that the railway made coal cheaper.",
+        "Coal became cheaper with the railway.",
+    ),
     "a plan told as done": (
         "The council plans to turn the mill into forty flats.",
         "The council turned the mill into forty flats.",
@@ -103,3 +108,10 @@ def test_an_audit_reads_a_files_headings_and_records_its_judges(tmp_path):
     assert audit.sentences[0].verdict != "supported"
     assert "Rejected ideas" in audit.sentences[0].reason
     assert len(audit.scorers) == 2
+
+
+def test_a_long_documents_title_does_not_draw_the_window_from_the_sentence_that_matters():
+    rule = "A tool must raise an error if the name is dynamic."
+    source = "Spec: 21\nEach project has a table named after it.\n" + "Other fields may be dynamic. " * 150 + rule
+    check = check_claim("Spec 21 allows the project name to be dynamic.", source, title="Spec 21: Project metadata")
+    assert (check.supported, check.quote) == (False, rule)
