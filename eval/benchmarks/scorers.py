@@ -39,14 +39,14 @@ def _rate(verifier: Verifier, items: list[tuple[str, str, str]]) -> float:
 def main(path: str, count: str = "48") -> None:
     """Scores are remembered, so each verifier gets claims of its own."""
     items = [(row.claim, row.source_text, row.title) for row in read_claims(Path(path))]
-    size = int(count)
-    print(f"small scorer: {_rate(Verifier(Settings(), _Alone()), items[:size]):.2f} claims/s")
-    print(f"as a run uses it: {_rate(Verifier(Settings()), items[size : 2 * size]):.2f} claims/s")
+    size, settings = int(count), Settings.model_validate({})
+    print(f"small scorer: {_rate(Verifier(settings, _Alone()), items[:size]):.2f} claims/s")
+    print(f"as a run uses it: {_rate(Verifier(settings), items[size : 2 * size]):.2f} claims/s")
     with TemporaryDirectory() as home:
         for question in ("Why did Harlow Mill close?", "¿Por qué cerró la fábrica de Harlow Mill?"):
             research(question, docs=[EXAMPLE_LIBRARY], model="none", home=home)
     Ranker().score(_SPANISH[1], _SPANISH[:1], multilingual=True)
-    Verifier(Settings()).check(_SPANISH[1], _SPANISH[0])
+    Verifier(settings).check(_SPANISH[1], _SPANISH[0])
     print(f"peak, after English and then Spanish: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 
 
