@@ -11,10 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from delvegraph import research
-from delvegraph.eval.claims import read_claims
 from delvegraph.nodes import Verifier
 from delvegraph.settings import EXAMPLE_LIBRARY, Settings
 from delvegraph.tools import Entailer, Entailment, Ranker
+
+from ..claims import read_claims
 
 _SPANISH = ("La fábrica abrió en 1871 y cerró en 1967, tras una inundación.", "La fábrica cerró en 1967.")
 
