@@ -98,7 +98,9 @@ def _answer(state: State, claims: Sequence[Claim]) -> str | None:
 
 def _file_notes(documents: Sequence[Document]) -> list[str]:
     changed = [(each.source, how) for each in documents if (how := outdated_copy(each))]
-    return [f"{source.title} {how} since it was read. It is quoted as it was then." for source, how in changed]
+    notes = [f"{source.title} {how} since it was read. It is quoted as it was then." for source, how in changed]
+    fetched = [each for each in documents if each.unread and each.source.kind != "library"]  # a library names its own
+    return notes + [f"Not read in {each.source.title}: {'; '.join(each.unread)}." for each in fetched]
 
 
 def _sources(claims: Sequence[Claim], documents: Mapping[str, Document]) -> dict[str, Source]:

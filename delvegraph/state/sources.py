@@ -64,6 +64,8 @@ class Table(Record):
     caption: str = ""
     header: list[str]
     rows: list[Row]
+    partial: bool = False
+    """Rows are hidden, so nothing is computed on those that are left."""
 
 
 class Document(Record):
@@ -74,6 +76,10 @@ class Document(Record):
     """Plain text without markup. A line is a paragraph, heading, list item, table row or line of code."""
     parts: list[Part]
     tables: list[Table] = []
+    aliases: list[str] = []
+    """Other names that a note gives itself."""
+    unread: list[str] = []
+    """What the reader left out, such as "the hidden sheet Rates"."""
 
     def part_at(self, offset: int) -> Part | None:
         return next((part for part in self.parts if part.start <= offset < part.end), None)

@@ -13,6 +13,9 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "ø": "o", "ł": "l", "ı": "i"})
 _UNFINISHED = re.compile(r"(?:^|[\s(\"])(?:[A-Z]|vs?|St|Mt|Mr|Mrs|Dr|No|ca?|approx|e\.g|i\.e)\.$")
+_DOTTED = re.compile(r"[\w)>]\.[A-Za-z_]| \.[A-Za-z]")
+"""Inside System.IO or .NET."""
+_CLAUSE = re.compile(r"(?:\d{1,3}\.)+|(?:[a-z]|[ivx]{1,5}|[IVX]{1,5})\.")
 _MARK = re.compile(r"(?:(?<!\w)|(?=\[\d+, ?[^\W\d]))\[(\^?\d+(?:[,;–-][^][]{0,60})?)\]")
 
 _STOP = """
@@ -81,8 +84,10 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
             if start < 0:
                 continue
             at = start + len(piece)
+            joining = joining or bool(start > line.start() and _DOTTED.match(text, start - 2))
             spans.append((spans.pop()[0] if joining else start, at))
             joining = bool(_UNFINISHED.search(piece[-10:]))  # an initial or an abbreviation ends no sentence
+            joining = joining or (start == line.start() and bool(_CLAUSE.fullmatch(piece)))
     return spans
 
 

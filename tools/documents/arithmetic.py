@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Literal
 
 from delvegraph.state import Row, Table
 from delvegraph.text import fold, terms
 
-from .numbers import Figure, decimal_marks, figure_in, is_blank
+from .numbers import MERGED, Figure, decimal_marks, figure_in, is_blank
 
 Operation = Literal["max", "min", "sum", "mean", "count"]
 
@@ -40,6 +41,8 @@ def compute(
     table: Table, operation: Operation, column: str, where_column: str = "", where_value: str = ""
 ) -> Computed | None:
     """The result over the rows whose `where_column` is `where_value`, or None where it would be a guess."""
+    if table.partial:
+        return None
     at = _column(table.header, column)
     rows, condition = _items(table), ""
     if where_value.strip():
@@ -54,6 +57,8 @@ def compute(
         condition = condition or ("" if at is None else f" with a value for {table.header[at]}")
         return Computed(f"{opening}the number of rows{condition} is {len(rows):,}.", len(rows), "", rows)
     if at is None or not (read := _read(table, rows, at)):
+        return None
+    if operation in ("sum", "mean") and any(row.cells[at].endswith(MERGED) for row in rows):
         return None
     values, unit = read
     subject = f"{opening}the {_WORDS[operation]} {table.header[at]}{condition} is"
@@ -144,21 +149,30 @@ def _where(table: Table, rows: list[Row], column: str, value: str) -> tuple[list
     places = [at for at in columns if any(fold(row.cells[at]) == wanted for row in rows)]
     if len(places) == 1:
         kept = [row for row in rows if fold(row.cells[places[0]]) == wanted]
-        return kept, f" where {table.header[places[0]] or 'the row'} is {kept[0].cells[places[0]]}"
+        condition = f" where {table.header[places[0]] or 'the row'} is {kept[0].cells[places[0]]}"
+        return None if _may_go_on(rows, kept, places[0]) else (kept, condition)
     if named is None:
         return None
     inside = re.compile(rf"(?<![\w.,]){re.escape(wanted)}(?!\w|[.,]\d)")
     kept = [row for row in rows if inside.search(fold(row.cells[named]))]
-    if not kept:
+    if not kept or _may_go_on(rows, kept, named):
         return None
     as_written = re.search(re.escape(value.strip()), kept[0].cells[named], re.IGNORECASE)
     return kept, f" where {table.header[named]} contains {as_written[0] if as_written else wanted}"
 
 
+def _may_go_on(rows: list[Row], kept: list[Row], at: int) -> bool:
+    """A label typed once may also be meant for the unlabelled rows under it, unless it is repeated where it applies."""
+    chosen = {row.start for row in kept}
+    pairs = list(pairwise(rows))
+    repeated = any(above.cells[at] and above.cells[at] == below.cells[at] for above, below in pairs)
+    return (at == 0 or not repeated) and any(above.start in chosen and not below.cells[at] for above, below in pairs)
+
+
 def _read(table: Table, rows: list[Row], at: int) -> tuple[list[tuple[Decimal, Row]], tuple[str, str]] | None:
     """The column's numbers and their one unit. None if a cell is no number, or if units or notations are mixed."""
     filled = [row for row in rows if not is_blank(row.cells[at]) and (len(set(row.cells)) > 1 or len(row.cells) == 1)]
-    figures = [figure for row in filled if (figure := figure_in(row.cells[at]))]
+    figures = [figure for row in filled if (figure := figure_in(row.cells[at].removesuffix(MERGED)))]
     units = {(figure.before, figure.after) for figure in figures} - {("", "")}
     if not figures or len(figures) < len(filled) or len(units) > 1 or _units_differ(table, filled):
         return None

@@ -1,28 +1,46 @@
 """From bytes of a known format to content."""
 
+from functools import partial
 from typing import assert_never
+
+from delvegraph.errors import SourceSkipped
 
 from .decoding import decode_text
 from .draft import Content, Draft
-from .formats import Format
+from .formats import HEAD, Format, format_of
+from .latex import read_latex
+from .mail import read_mail
 from .markdown import read_markdown
 from .packages import read_package
-from .pdf import read_pdf
+from .pdf import read_image, read_pdf
 from .plain import read_code, read_text
 from .records import read_csv, read_json
 from .restructured import read_rst
+from .richtext import read_rtf
+from .sheets import read_old_workbook
 from .webpage import read_page
 
 
-def convert(data: bytes, found: Format, content_type: str = "") -> Content:
+def convert(data: bytes, found: Format, content_type: str = "", scans: int = 0) -> Content:
+    """`scans` is how many pages OCR may read."""
     draft = Draft()
     match found:
         case "html":
             read_page(data, content_type, draft)
         case "pdf":
-            read_pdf(data, draft)
+            read_pdf(data, draft, scans)
         case "package":
             read_package(data, draft)
+        case "xls":
+            read_old_workbook(data, draft)
+        case "rtf":
+            read_rtf(data, draft)
+        case "mail":
+            read_mail(data, draft, partial(_attachment, scans=scans))
+        case "image":
+            read_image(data, draft, scans)
+        case "latex":
+            read_latex(decode_text(data), draft)
         case "markdown":
             read_markdown(decode_text(data), draft)
         case "pasted":
@@ -40,3 +58,13 @@ def convert(data: bytes, found: Format, content_type: str = "") -> Content:
         case _:
             assert_never(found)
     return draft.content()
+
+
+def _attachment(data: bytes, name: str, media: str, scans: int) -> Content:
+    found = format_of(data[:HEAD], len(data), name, "" if "." in name else media)
+    try:
+        return convert(data, found, media, scans)
+    except (SourceSkipped, MemoryError):
+        raise
+    except Exception as error:  # noqa: BLE001 - a damaged attachment must not cost the message
+        raise SourceSkipped(f"damaged: {type(error).__name__}") from None

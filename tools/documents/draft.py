@@ -47,6 +47,8 @@ class Content(Record):
     venue: str | None
     stub: str | None
     status: str | None = None
+    aliases: list[str] = []
+    unread: list[str] = []
 
 
 @dataclass
@@ -78,11 +80,13 @@ class Draft:
     def __init__(self) -> None:
         self.title = self.published = self.doi = self.venue = self.locator = self.section = self.first_heading = ""
         self.authors: list[str] = []
+        self.aliases: list[str] = []
+        self.unread: list[str] = []
         self.stub: str | None = None
         self._pieces: list[str] = []
         self._length = 0
         self._stretches: list[_Stretch] = []
-        self._tables: list[Table] = []
+        self.tables: list[Table] = []
         self._references_level: int | None = None
         self._open_headings: dict[int, str] = {}
 
@@ -102,6 +106,10 @@ class Draft:
         if level == 1 and not self.first_heading:
             self.first_heading = self.section
         self._add(line, "heading")
+
+    def leave_sections(self) -> None:
+        """What follows stands under none of the headings so far."""
+        self.section, self._open_headings, self._references_level = "", {}, None
 
     def paragraph(self, text: str, glue: str = "\n") -> None:
         """Add a paragraph or, with other `glue`, the rest of one that began on the page before."""
@@ -131,13 +139,30 @@ class Draft:
         if earlier:
             earlier.rows.extend(added)
         elif added:
-            self._tables.append(Table(caption=caption, header=header, rows=added))
+            self.tables.append(Table(caption=caption, header=header, rows=added))
+
+    def include(self, content: Content, name: str, place: str) -> None:
+        """Add a whole document, as an attachment."""
+        self.unread += [f"{what}, in {place}" for what in content.unread]
+        if not content.text:
+            return
+        shift, above = self._length + bool(self._pieces), [*self._open_headings.values(), name]
+        self._pieces += ("\n" * bool(self._pieces), content.text)
+        self._length = shift + len(content.text)
+        check_count(self._length, MAX_CHARACTERS, "characters of text")
+        for part in content.parts:
+            locator = ", ".join(filter(None, [place, part.locator]))
+            *outer, heading = filter(None, [*above, *part.above, part.heading]) if any(above) else [part.heading]
+            self._stretches.append(_Stretch(part.start + shift, part.end + shift, part.kind, heading, locator, outer))
+        for table in content.tables:
+            rows = [Row(start=row.start + shift, end=row.end + shift, cells=row.cells) for row in table.rows]
+            self.tables.append(table.model_copy(update={"rows": rows}))
 
     def cut(self, length: int) -> None:
         """Keep only the lines within the first `length` characters."""
         self._pieces, self._length = [self.text[:length]], length
         self._stretches = [replace(kept, end=min(kept.end, length)) for kept in self._stretches if kept.start < length]
-        self._tables = [table for table in self._tables if table.rows[-1].end <= length]
+        self.tables = [table for table in self.tables if table.rows[-1].end <= length]
 
     def content(self) -> Content:
         text, doi = self.text, _DOI.search(self.doi)
@@ -145,7 +170,7 @@ class Draft:
         return Content(
             text=text,
             parts=[_part(stretch, text) for stretch in self._stretches],
-            tables=self._tables,
+            tables=self.tables,
             title=tidy(self.title)[:300] or header.title[:300] or self.first_heading,
             authors=list(dict.fromkeys(filter(None, (tidy(name)[:200] for name in self.authors))))[:100],
             published=_iso_date(self.published or header.date),
@@ -153,11 +178,13 @@ class Draft:
             venue=tidy(self.venue)[:300] or None,
             stub=self.stub,
             status=header.status or None,
+            aliases=[tidy(name)[:200] for name in self.aliases[:20]],
+            unread=[tidy(what)[:400] for what in self.unread],
         )
 
     def _table_before_page_break(self, caption: str, header: list[str]) -> Table | None:
         """A table that goes on from the page before is one table, or its sum would be one page's."""
-        last = self._tables[-1] if self._tables else None
+        last = self.tables[-1] if self.tables else None
         if not last or last.rows[-1].end != self._length or not self.locator.startswith("page"):
             return None
         same = header == last.header or (not any(header) and len(header) == len(last.header))

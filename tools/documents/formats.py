@@ -8,13 +8,33 @@ from delvegraph.errors import SourceSkipped
 
 from .limits import MAX_FILE_BYTES, MAX_HTML_BYTES, MAX_TEXT_BYTES, check_size
 
-Format = Literal["html", "pdf", "package", "markdown", "pasted", "rst", "text", "code", "csv", "json"]
-"""`package` is a zip file: DOCX, PPTX, XLSX or EPUB. `pasted` is Markdown that no file holds, so it has no lines."""
+Format = Literal[
+    "html",
+    "pdf",
+    "package",
+    "xls",
+    "rtf",
+    "mail",
+    "image",
+    "markdown",
+    "pasted",
+    "rst",
+    "latex",
+    "text",
+    "code",
+    "csv",
+    "json",
+]
+"""`package` is a zip file, such as DOCX or EPUB. `pasted` is Markdown that no file holds, so it has no lines."""
 
 _SUFFIXES = {
     "html": "html htm xhtml shtml",
     "pdf": "pdf",
-    "package": "docx docm pptx pptm ppsx xlsx xlsm epub",
+    "package": "docx docm pptx pptm ppsx xlsx xlsm epub odt ott ods ots odp otp",
+    "xls": "xls",
+    "rtf": "rtf",
+    "mail": "eml mbox mbx",
+    "latex": "tex ltx",
     "markdown": "md markdown mdx mdown qmd rmd",
     "rst": "rst rest",
     "text": "txt text adoc asciidoc org log",
@@ -22,7 +42,7 @@ _SUFFIXES = {
     "json": "json jsonl ndjson geojson ipynb",
     "code": """py pyi js mjs cjs jsx ts tsx java kt kts scala c h cc cpp cxx hpp cs go rs rb php swift m mm r jl lua pl
         pm sh bash zsh ps1 bat sql hs ml ex exs erl clj dart zig f f90 cu vue svelte css scss xml yaml yml toml ini cfg
-        conf proto graphql tf gradle cmake mk tex bib""",
+        conf proto graphql tf gradle cmake mk bib""",
 }
 _BY_SUFFIX = {suffix: cast(Format, name) for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _BY_SUFFIX |= {"makefile": "code", "dockerfile": "code"}
@@ -30,6 +50,8 @@ _BY_TYPE: dict[str, Format] = {
     "text/html": "html",
     "application/xhtml+xml": "html",
     "application/pdf": "pdf",
+    "message/rfc822": "mail",
+    "application/mbox": "mail",
     "text/markdown": "markdown",
     "text/x-markdown": "markdown",
     "text/csv": "csv",
@@ -43,9 +65,11 @@ _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.I
 )
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
+_MAILBOX = re.compile(rb"From \S+ +\w{3} \w{3} .*\n[\w-]+: ")
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_LIMITS = {"html": MAX_HTML_BYTES, "pdf": MAX_FILE_BYTES, "package": MAX_FILE_BYTES}
+_LIMITS = {"html": MAX_HTML_BYTES} | dict.fromkeys(("pdf", "package", "xls", "mail", "image"), MAX_FILE_BYTES)
 HEAD = 2048
 
 
@@ -66,9 +90,19 @@ def _recognised(head: bytes, path: PurePosixPath, media: str) -> Format:
     if head.startswith(b"PK\x03\x04") and (named or media or not suffix):
         return "package"
     if head.startswith(_OLD_OFFICE):  # also the wrapping of a file with a password
+        if named == "xls" or (media == "application/vnd.ms-excel" and not named):
+            return "xls"
         if named == "package":
             raise SourceSkipped("encrypted, or in an old Office format; save it again without a password")
         raise SourceSkipped("unknown type: an old Office format; save it as DOCX, XLSX or PPTX")
+    if head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{\\rtf"):
+        return "rtf"
+    if _IMAGE.match(head):
+        return "image"
+    if _MAILBOX.match(head):
+        return "mail"
+    if named in ("xls", "rtf"):  # many programs export a web page or plain text under these names
+        named = "html" if re.search(rb"<table\b", head, re.IGNORECASE) else "csv" if named == "xls" else "text"
     if _HTML.match(head) and named != "markdown" and (named != "code" or _BY_TYPE.get(media) == "html"):
         return "html"
     found = _BY_TYPE.get(media) or named

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from .draft import Draft, tidy
 from .limits import MAX_ROWS, check_count
-from .numbers import figure_in, is_blank
+from .numbers import MERGED, figure_in, is_blank
 
 Cells = list[str]
 
@@ -15,6 +16,31 @@ _PERIOD = re.compile(r"(?:1[89]|2[01])\d\d(?: ?[^\d\s.,%€$]{1,3})?")
 _NOTE = re.compile(r"(?:sources?|notes?|quelle|fuente|generated|exported|printed)\b|[*#©]", re.IGNORECASE)
 _CAPTION_LENGTH = 160
 _SAMPLE = 30
+WIDEST_SPAN = 200
+
+
+class Merge(NamedTuple):
+    """A cell that covers several, up to but without `bottom` and `right`."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+def spread(rows: list[Cells], merges: Iterable[Merge]) -> None:
+    """Write each merged cell into all that it covers."""
+    for top, left, bottom, right in merges:
+        if top < len(rows) and left < len(rows[top]) and (text := shared(rows[top][left], bottom - top)):
+            right = min(right, left + WIDEST_SPAN)
+            for row in rows[top:bottom]:
+                row += [""] * (left - len(row))
+                row[left:right] = [text] * (right - left)
+
+
+def shared(cell: str, rows: int) -> str:
+    """A figure that stands for several rows says so, or it would be added once for each."""
+    return f"{cell}{MERGED}" if rows > 1 and _is_figure(cell) else cell
 
 
 def add_grid(draft: Draft, grid: Iterable[Iterable[str]], caption: str = "", *, headed: bool | None = None) -> None:
@@ -27,8 +53,39 @@ def add_grid(draft: Draft, grid: Iterable[Iterable[str]], caption: str = "", *, 
         if row or (rows and rows[-1]):
             rows.append(row)
             check_count(len(rows), MAX_ROWS, "rows")
-    for block in _blocks(rows):
-        _add_block(draft, _squared(block), caption, headed)
+    for side in _side_by_side(rows):
+        for block in _blocks(side):
+            for table in _side_by_side(block):
+                _add_block(draft, _squared(table), caption, headed)
+
+
+def _side_by_side(rows: list[Cells]) -> list[list[Cells]]:
+    """An empty column parts two tables where each has labels and figures, and they are not one table's halves."""
+    used = sorted({at for row in rows for at, cell in enumerate(row) if cell})
+    for last, first in pairwise(used):
+        if first - last > 1:
+            left, right = ([_trimmed(row[part]) for row in rows] for part in (slice(last + 1), slice(first, None)))
+            if _stands_alone(left) and _stands_alone(right) and _are_apart(left, right):
+                return [left, *_side_by_side(right)]
+    return [rows]
+
+
+def _trimmed(row: Cells) -> Cells:
+    return row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]
+
+
+def _stands_alone(rows: list[Cells]) -> bool:
+    data = [cells for row in rows[:200] if len(cells := list(filter(None, row))) > 1 and not _is_wording(cells)]
+    return bool(data) and not any(_is_figure(cells[0]) for cells in data)
+
+
+def _are_apart(left: list[Cells], right: list[Cells]) -> bool:
+    heads = [next((row for row in side if _filled(row) > 1 and not _is_title(row)), []) for side in (left, right)]
+    titled = all(_is_title(next(filter(None, side))) for side in (left, right))
+    uneven = any(_filled(other) > 1 and not one for one, other in zip(left, right, strict=True))
+    filled = [bool(other) for one, other in zip(left, right, strict=True) if _filled(one) > 1]
+    shorter = filled[1:3] == [True, True] and not filled[-1] and filled == sorted(filled, reverse=True)
+    return titled or uneven or shorter or bool(set(heads[0]) & set(heads[1]) - {""})
 
 
 def _filled(row: Cells) -> int:
@@ -37,7 +94,7 @@ def _filled(row: Cells) -> int:
 
 def _is_figure(cell: str) -> bool:
     """A year or a phrase such as "12 months" can name a column; other numbers cannot."""
-    figure = figure_in(cell)
+    figure = figure_in(cell.removesuffix(MERGED))
     return (
         figure is not None and not _PERIOD.fullmatch(cell) and not (figure.digits.isdigit() and figure.after.isalpha())
     )
@@ -165,8 +222,8 @@ def _header_depth(table: list[Cells]) -> int:
 
 def _header(rows: list[Cells]) -> Cells:
     """One name a column. A name in an upper row reaches over the empty cells to its right, as a merged cell does."""
-    spread = [list(row) for row in rows]
-    for row, below in zip(spread, rows[1:], strict=False):
+    filled = [list(row) for row in rows]
+    for row, below in zip(filled, rows[1:], strict=False):
         for at in range(2, len(row)):
             row[at] = row[at] or (row[at - 1] if below[at] and below[at - 1] else "")
-    return [" ".join(dict.fromkeys(filter(None, names))) for names in zip_longest(*spread, fillvalue="")]
+    return [" ".join(dict.fromkeys(filter(None, names))) for names in zip_longest(*filled, fillvalue="")]

@@ -11,8 +11,12 @@ MAX_HTML_BYTES = 20 * MB
 MAX_UNPACKED_BYTES = 1000 * MB
 MAX_CHARACTERS = 100_000_000
 MAX_PAGES = 10_000
+MAX_SCANNED_PAGES = 500
+MAX_FETCHED_SCANS = 2
+"""OCR takes seconds a page, and a run waits for what it fetches."""
 MAX_ROWS = 500_000
 MAX_SECONDS = 180
+"""For a file, or for each page that OCR reads."""
 MAX_MEMORY_BYTES = 2000 * MB
 
 

@@ -1,15 +1,41 @@
 """Markdown, with its tables and front matter."""
 
 import re
+from itertools import islice
 
 from .draft import Draft
-from .markup import Walker, parse_html, simplify
+from .markup import Walker
 from .plain import line_locator
+from .shown import simplify
+from .trees import parse_html
 
 _SIGNS = re.compile(r"^#{1,6} \S|^```|\]\(https?://|^\|? ?:?-{3,}:? ?\||\*\*\w[^*\n]{0,200}\*\*", re.MULTILINE)
 _TAG = re.compile(
-    r"</?(?:a|b|i|u|s|em|strong|br|sup|sub|span|img|kbd|code|small|mark|p|div|font|script|style)\b|<!--", re.IGNORECASE
+    r"</?(?:a|b|i|u|s|del|strike|ins|em|strong|br|sup|sub|span|img|kbd|code|small|mark|p|div|font|script|style)\b|<!--",
+    re.IGNORECASE,
 )
+_NOTE_SYNTAX = re.compile(
+    r"^[ \t]*(?P<fence>```|~~~)(?s:.*?)(?P=fence)|`[^`\n]+`|^(?: {4}|\t)(?![ \t]*[-*+\d]).*"  # code stays as it is
+    r"|(?<!\d)%%(?P<comment>(?s:.*?))%%|(?<![\w\]])!?\[\[(?P<link>[^][\n]{1,300})\]\](?!\()"
+    r"|(?<![\w=])==(?P<marked>\w[^=\n]*)(?<! )==|(?<=> )(?P<callout>\[!\w+\][-+]?)",
+    re.MULTILINE,
+)
+"""What Obsidian and its like add to Markdown."""
+_LOOKS = re.compile(
+    r"title|layout|template|slug|permalink|weight|draft|toc|css_?class(?:es)?|publish|sidebar.*|nav.*|(?:cover.?)?image"
+    r"|cover|banner.*|icon|output|format|theme|lang|comments|redirect.*",
+    re.IGNORECASE,
+)
+"""Properties that steer how a page is shown."""
+
+
+def _as_shown(match: re.Match[str]) -> str:
+    if match["comment"] is not None:
+        return "\n" * match["comment"].count("\n")  # the lines after it keep their numbers
+    if link := match["link"]:
+        embedded = match[0][0] == "!" and re.search(r"\.\w{2,4}(?:\||$)", link)
+        return "" if embedded else link.rpartition("|")[2].partition("#^")[0].replace("#", " ").strip()
+    return "" if match["callout"] else match["marked"] or match[0]
 
 
 def looks_like_markdown(text: str) -> bool:
@@ -23,7 +49,7 @@ def read_markdown(text: str, draft: Draft, *, located: bool = True) -> None:
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin)
-    tokens = parser.parse(text.replace("\0", ""))
+    tokens = parser.parse(_NOTE_SYNTAX.sub(_as_shown, text.replace("\0", "")))
     for token in tokens:
         if token.type == "front_matter":
             _front_matter(token.content, draft)
@@ -35,7 +61,7 @@ def read_markdown(text: str, draft: Draft, *, located: bool = True) -> None:
     root = parse_html(f"<body>{parser.renderer.render(tokens, parser.options, {})}")
     for code in root.xpath("//pre/code[@data-delvegraph-locator]"):
         code.getparent().attrib.update(code.attrib)
-    for element in root.xpath("//a[@class='footnote-backref'] | //s | //del"):
+    for element in root.xpath("//a[@class='footnote-backref']"):
         element.drop_tree()
     simplify(root)
     Walker(draft).walk(root.body)
@@ -54,7 +80,19 @@ def _front_matter(text: str, draft: Draft) -> None:
     draft.title, draft.published, draft.doi = (
         value if isinstance(value := fields.get(name), str) else "" for name in ("title", "date", "doi")
     )
-    if isinstance(status := fields.get("status"), str):  # as text, so that a report can cite it
-        draft.paragraph(f"Status: {status}")
+    aliases = fields.get("aliases") or fields.get("alias")
+    draft.aliases = [name for name in (aliases if isinstance(aliases, list) else [aliases]) if isinstance(name, str)]
+    for name, value in fields.items():  # as text, so that a report can cite them
+        if not _LOOKS.fullmatch(name) and (shown := _property(value)):
+            label = re.sub("[_-]", " ", name)
+            draft.paragraph(f"{label[:1].upper()}{label[1:]}: {shown}")
     authors = fields.get("authors") or fields.get("author")
     draft.authors = [name for name in (authors if isinstance(authors, list) else [authors]) if isinstance(name, str)]
+
+
+def _property(value: object, depth: int = 2) -> str:
+    if isinstance(value, dict) and depth:
+        return ", ".join(f"{name} {_property(item, depth - 1)}" for name, item in islice(value.items(), 50))
+    if isinstance(value, list) and depth:
+        return ", ".join(_property(item, depth - 1) for item in value[:50])
+    return value if isinstance(value, str) else ""

@@ -2,75 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from .draft import REFERENCES, Draft, tidy
-from .grid import add_grid
+from .grid import WIDEST_SPAN, add_grid, shared
 from .limits import MAX_ROWS, check_count
+from .trees import BLOCKS, Element
 
-Element = Any
-"""An lxml element."""
-
-RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 CAPTION = re.compile(r"(?:Table|Tab\.|Tabelle|Tableau|Tabla|Tabela|Таблица|表) ?[\dIVX]", re.IGNORECASE)
 
-# With the names that trafilatura gives its output: head, list, item, quote, row, cell.
-_BLOCKS = frozenset(
-    """address article aside blockquote body caption cell center dd details div dl dt fieldset figcaption figure footer
-    form header hr item li list main nav ol p quote row section summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
-)
 _HEADING = re.compile(r"h[1-6]")
-_UNSEEN = "//script | //style | //template | //svg | //iframe | //noscript | //rt | //rp | //annotation | //select"
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?:px|pt|em|rem|%)?\s*(?:;|$)", re.I)
 _BREAK = "\x1e"
-_WIDEST_SPAN = 200
-
-
-def parse_html(text: str) -> Element:
-    from lxml import html
-
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    # lxml's own strings cannot hold control characters, whether typed or written as references.
-    data = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text).encode(errors="replace")
-    data = re.sub(rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]));", b" ", data)
-    return html.document_fromstring(data + b"<p></p>", parser=parser)
-
-
-def simplify(root: Element) -> None:
-    """Remove what a reader does not see, and write superscripts so that 10⁶ does not become 106."""
-    hidden = [element for element in root.xpath("//body//*[@style]") if _HIDDEN.search(element.get("style"))]
-    hidden = list(dict.fromkeys(hidden + root.xpath("//body//*[@hidden]")))
-    unseen = set(hidden)
-    shown = {parent: _shown_kinds(parent, unseen) for parent in {element.getparent() for element in hidden}}
-    for element in hidden:
-        if _is_panel(element, shown[element.getparent()]):
-            element.attrib.clear()
-            unseen.remove(element)
-    for element in {*root.xpath(_UNSEEN), *unseen}:
-        element.drop_tree()
-    for element in root.xpath("//sup[not(ancestor::sup)]"):
-        text = element.text_content().strip()
-        if element.xpath(".//a[starts-with(@href, '#')] | parent::a[starts-with(@href, '#')]"):
-            text = ""  # a footnote's mark
-        elif re.fullmatch(r"[-+−–]?[\d, –-]*", text):
-            text = text.translate(RAISED)
-        elif text[0].isalnum() and not re.fullmatch(r"st|nd|rd|th|e|er|re|ème|o|a", text):
-            text = f"^{text}"
-        element[:], element.text = [], text
-        element.drop_tag()
-
-
-def _kind(element: Element) -> tuple[str, ...]:
-    return (element.tag, *element.get("class", "").split()[:1])
-
-
-def _shown_kinds(parent: Element, hidden: set[Element]) -> set[tuple[str, ...]]:
-    return {_kind(child) for child in parent if child not in hidden and child.get("class")}
-
-
-def _is_panel(element: Element, shown: set[tuple[str, ...]]) -> bool:
-    """A tab or a slide is hidden only until it is clicked: it says so, or a neighbour of its kind is shown."""
-    return element.get("role") == "tabpanel" or element.get("hidden") == "until-found" or _kind(element) in shown
 
 
 def text_of(element: Element) -> str:
@@ -79,7 +20,7 @@ def text_of(element: Element) -> str:
         return tidy(element.text or "")
     pieces = [element.text or ""]
     for child in element:
-        apart = " " if child.tag in _BLOCKS or child.tag in ("br", "lb") or _HEADING.fullmatch(str(child.tag)) else ""
+        apart = " " if child.tag in BLOCKS or child.tag in ("br", "lb") or _HEADING.fullmatch(str(child.tag)) else ""
         inner = text_of(child) if len(child) else child.text or ""
         pieces += [apart, " " * (child.text or "")[:1].isspace(), inner, apart, child.tail or ""]
     return tidy("".join(pieces))
@@ -114,7 +55,7 @@ def _rows(table: Element) -> list[Element]:
 
 def _span(cell: Element, name: str) -> int:
     given = cell.get(name, "").strip()
-    return min(max(int(given), 1), _WIDEST_SPAN) if re.fullmatch(r"[0-9]{1,9}", given) else 1
+    return min(max(int(given), 1), WIDEST_SPAN) if re.fullmatch(r"[0-9]{1,9}", given) else 1
 
 
 def _grid(rows: list[Element]) -> list[list[str]]:
@@ -126,7 +67,8 @@ def _grid(rows: list[Element]) -> list[list[str]]:
         for cell in row.iterchildren("td", "th"):
             while column in grid[at]:
                 column += 1
-            spanned = dict.fromkeys(range(column, column + _span(cell, "colspan")), text_of(cell))
+            text = shared(text_of(cell), min(_span(cell, "rowspan"), len(rows) - at))
+            spanned = dict.fromkeys(range(column, column + _span(cell, "colspan")), text)
             for line in grid[at : at + _span(cell, "rowspan")]:
                 line.update(spanned)
     return [[line.get(column, "") for column in range(max(line) + 1)] for line in grid if line]
@@ -153,7 +95,7 @@ class Walker:
             self._pieces.append(_BREAK)
             return
         code = tag == "pre" or (tag == "code" and "\n" in "".join(element.itertext()).strip())
-        block = code or tag in _BLOCKS or bool(_HEADING.fullmatch(name))
+        block = code or tag in BLOCKS or bool(_HEADING.fullmatch(name))
         if block:
             self._flush()
             self._draft.locator = element.get("data-delvegraph-locator", self._draft.locator)

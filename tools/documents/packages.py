@@ -1,4 +1,4 @@
-"""Zip files that hold a document: Word files and e-books, and the way to slides and spreadsheets."""
+"""Zip files that hold a document: e-books, and the way to the others."""
 
 import io
 import posixpath
@@ -10,10 +10,13 @@ from delvegraph.errors import SourceSkipped
 
 from .draft import Draft, meant
 from .limits import MAX_UNPACKED_BYTES, check_size
-from .markup import Element, Walker, parse_html, simplify
-from .office import read_slides, read_workbook
-
-_STYLES = "p[style-name='Title'] => h1:fresh\nstrike => !"
+from .markup import Walker
+from .opendocument import read_opendocument
+from .sheets import read_workbook
+from .shown import simplify
+from .slides import read_slides
+from .trees import Element, parse_html
+from .word import read_word
 
 
 def read_package(data: bytes, draft: Draft) -> None:
@@ -25,18 +28,25 @@ def read_package(data: bytes, draft: Draft) -> None:
     check_size(sum(member.file_size for member in package.infolist()), MAX_UNPACKED_BYTES, "its unpacked size")
     if any(member.flag_bits & 1 for member in package.infolist()):
         raise SourceSkipped("encrypted; save it again without a password")
+    if "META-INF/manifest.xml" in package.namelist() and b"encryption-data" in package.read("META-INF/manifest.xml"):
+        raise SourceSkipped("encrypted; save it again without a password")
     folders = {name.partition("/")[0] for name in package.namelist()}
     if "META-INF/container.xml" in package.namelist():
         _read_book(package, draft)
         return
     reader = next((_READERS[folder] for folder in _READERS if folder in folders), None)
     if reader is None:
-        raise SourceSkipped("unknown type: a zip file that is no DOCX, PPTX, XLSX or EPUB; unpack or convert it")
+        raise SourceSkipped(
+            "unknown type: a zip file that is no Office, OpenDocument or EPUB file; unpack or convert it"
+        )
     if "docProps/core.xml" in package.namelist():
         _describe(_xml(package, "docProps/core.xml"), draft)
+    elif "meta.xml" in package.namelist():
+        _describe(_xml(package, "meta.xml"), draft)
+        draft.published = ""
     reader(data, draft)
-    if not draft.text and any("/media/" in name for name in package.namelist()):
-        raise SourceSkipped("image-only: it has pictures but no text; run OCR on it first")
+    if not draft.text and any("/media/" in name or name.startswith("Pictures/") for name in package.namelist()):
+        raise SourceSkipped("image-only: it has pictures but no text; export it as a PDF, which OCR can read")
 
 
 def _xml(package: ZipFile, name: str) -> Element:
@@ -55,19 +65,6 @@ def _describe(root: Element, draft: Draft) -> None:
     draft.authors = [meant(name) for names in values("creator") for name in names.split(";")]
     draft.published = next(iter(values("date")), "")
     draft.doi = " ".join(values("identifier"))
-
-
-def _read_word(data: bytes, draft: Draft) -> None:
-    import mammoth
-
-    converted = mammoth.convert_to_html(
-        io.BytesIO(data), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda _: []
-    )
-    root = parse_html(f"<body>{converted.value}")
-    for link in root.xpath("//a[contains(@href, 'note-ref-')]"):
-        link.drop_tree()
-    simplify(root)
-    Walker(draft).walk(root.body)
 
 
 def _read_book(package: ZipFile, draft: Draft) -> None:
@@ -93,4 +90,4 @@ def _read_book(package: ZipFile, draft: Draft) -> None:
             Walker(draft).walk(root.body)
 
 
-_READERS = {"word": _read_word, "ppt": read_slides, "xl": read_workbook}
+_READERS = {"word": read_word, "content.xml": read_opendocument, "ppt": read_slides, "xl": read_workbook}

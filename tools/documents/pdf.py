@@ -1,35 +1,99 @@
-"""PDF files. A PDF holds only placed characters: paragraphs and headings are recovered from the layout."""
+"""PDF files and pictures of pages: which pages can be read, how, and what each is called."""
 
+import io
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise, takewhile
-from statistics import median_low
-from typing import Any, Literal
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import partial
+from itertools import groupby
+from typing import Any
 
 from delvegraph.errors import SourceSkipped
 
-from .draft import REFERENCES, Draft, meant
-from .grid import add_grid
+from .draft import Draft, meant
+from .heartbeat import beat
 from .limits import MAX_PAGES, check_count
-from .markup import CAPTION
+from .ocr import INSTALL, has_ocr, recognise
+from .pdf_columns import in_reading_order
+from .pdf_layout import PAGE_NUMBER, write_lines
 from .pdf_lines import Line, page_lines
-from .pdf_tables import table_at
-from .plain import BULLET, NUMBERED, SENTENCE_END, Mender
+from .pdf_marks import fill_in, pictured, strokes
 
-_PAGE_NUMBER = re.compile(r"\W*(?:page |seite |página )?\d{1,4}(?: ?(?:of|von|de|sur|/) ?\d{1,4})?\W*", re.IGNORECASE)
-_APPENDIX = re.compile(r"(?:Appendix|APPENDIX|Appendices|Annex|Anhang|Supplementary [A-Z]\w+|Acknowledge?ments)\b[^.]*")
 _UNREADABLE = re.compile("[\x00-\x1f\ufffd\ue000-\uf8ff]")
+_PIXELS = 1800
+"""The longer side of a page, for OCR: about 160 dots an inch."""
+_DAMAGED = "damaged"
+_NO_OCR = f"no text without OCR; install it with {INSTALL}"
 
 
-@dataclass
-class _Block:
-    kind: Literal["prose", "heading", "table", "row"]
-    lines: list[Line]
-    grid: list[list[str]] = field(default_factory=list)
+class _Pages:
+    """The lines of the pages read so far, and what was left out."""
+
+    def __init__(self, count: int, scans: int) -> None:
+        check_count(count, MAX_PAGES, "pages")
+        self.count, self._scans = count, scans
+        self.lines: list[Line] = []
+        self.scanned: set[int] = set()
+        self.unread: dict[int, str] = {}
+        self.illegible: dict[int, int] = {}
+
+    def scan(self, number: int, render: Any, height: float) -> list[Line]:
+        if not has_ocr():
+            self.unread[number] = _NO_OCR
+        elif len(self.scanned) >= self._scans:
+            self.unread[number] = f"past the limit of {self._scans} pages for OCR"
+        else:
+            beat(f"OCR of page {number} of {self.count}")
+            self.scanned.add(number)
+            lines, self.illegible[number] = recognise(render(), number, height)
+            if not lines and not self.illegible[number]:
+                self.unread[number] = "a picture in which OCR finds no text"
+            return lines
+        return []
+
+    def write(self, draft: Draft, labels: dict[int, str]) -> None:
+        if self.unread and all(PAGE_NUMBER.fullmatch(line.text) for line in self.lines):
+            cause = next(iter(self.unread.values()))
+            raise SourceSkipped(
+                "damaged: none of its pages can be opened" if cause == _DAMAGED else f"image-only: {cause}"
+            )
+        for cause in dict.fromkeys(self.unread.values()):
+            draft.unread.append(f"{_listed([page for page in self.unread if self.unread[page] == cause])} ({cause})")
+        if blurred := [page for page, count in self.illegible.items() if count]:
+            draft.unread.append(f"what is illegible on {_listed(blurred)}")
+        marked = {line.page for line in self.lines if line.scanned}
+
+        def locator(page: int) -> str:
+            label = labels.get(page) or str(page)
+            return f"page {label}{f' (PDF page {page})' * (label != str(page))}{', OCR' * (page in marked)}"
+
+        write_lines(self.lines, locator, draft)
 
 
-def read_pdf(data: bytes, draft: Draft) -> None:
+def _listed(pages: list[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
+    return f"page{'s' * (len(pages) > 1)} " + ", ".join(f"{run[0]}{f'-{run[-1]}' * (len(run) > 1)}" for run in runs)
+
+
+def read_image(data: bytes, draft: Draft, scans: int) -> None:
+    from PIL import Image, ImageOps
+
+    file = Image.open(io.BytesIO(data))
+
+    def render(at: int) -> Any:
+        file.seek(at)
+        picture = ImageOps.exif_transpose(file).convert("RGBA")
+        picture.thumbnail((2 * _PIXELS, 2 * _PIXELS))
+        return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+
+    pages = _Pages(getattr(file, "n_frames", 1) if file.format == "TIFF" else 1, scans)
+    for at in range(pages.count):
+        pages.lines += in_reading_order(pages.scan(at + 1, partial(render, at), 800))
+    pages.write(draft, {})
+
+
+def read_pdf(data: bytes, draft: Draft, scans: int) -> None:
     import pypdfium2
 
     try:
@@ -39,219 +103,63 @@ def read_pdf(data: bytes, draft: Draft) -> None:
             raise SourceSkipped("encrypted; save it again without a password") from None
         raise SourceSkipped("damaged: it is cut off, or is no PDF") from None
     try:
-        lines = _without_furniture(_lines(document))
+        document.init_forms()
+        pages = _Pages(len(document), scans)
+        for at in range(pages.count):
+            try:
+                pages.lines += _read_page(page := document[at], at + 1, pages)
+                page.close()
+            except pypdfium2.PdfiumError:
+                pages.unread[at + 1] = _DAMAGED
+        labels = {at + 1: document.get_page_label(at)[:20] for at in range(pages.count)}
         draft.title = meant(document.get_metadata_value("Title"))
         draft.authors = [meant(name) for name in re.split(";| and ", document.get_metadata_value("Author"))]
         draft.doi = " ".join(document.get_metadata_value(name) for name in ("doi", "DOI", "Subject"))
     finally:
         document.close()
-    mender = Mender("\n".join(line.text for line in lines))
-    _name_from_first_page(lines, mender, draft)
-    _write(_Layout(lines).blocks(), mender, draft)
+    declared = any(label not in ("", str(page)) for page, label in labels.items())
+    pages.write(draft, labels if declared else dict(_printed_numbers(pages)))
 
 
-def _name_from_first_page(lines: list[Line], mender: Mender, draft: Draft) -> None:
-    """The largest words at the top are the title, and a year in the masthead above them is the date."""
-    top = [line for line in lines[:8] if line.page == lines[0].page]
-    if len(top) < 3:
-        return
-    first = max(range(len(top)), key=lambda at: round(top[at].size))
-    title = mender.join([line.text for line in takewhile(lambda line: _same_size(line, top[first]), top[first:])])
-    if top[first].size > 1.12 * median_low(line.size for line in lines) and len(title) > 8:
-        draft.title = draft.title or title
-        years = re.findall(r"(?<![\d:–-])(?:19|20)\d\d\b", " ".join(line.text for line in top[:first]))
-        draft.published = max(years, default="")
+def _read_page(page: Any, number: int, pages: _Pages) -> list[Line]:
+    from pypdfium2 import raw
+
+    every = page_lines(page, number, strokes(page))
+    lines = [line for line in every if 2 * len(_UNREADABLE.findall(line.text)) < len(line.text)]
+    letters = sum(len(line.text) for line in lines)
+    garbled = 2 * len(lines) < len(every)  # its fonts do not say which letters they show
+    outlined = not lines and raw.FPDFPage_CountObjects(page) > 50  # letters drawn as shapes
+    # A scan may carry a stamp or a page number in real text.
+    if garbled or outlined or (letters < 400 and pictured(page) > (0.7 if letters > 100 else 0.3 if lines else 0.02)):
+        height, scale = page.get_height(), _PIXELS / max(page.get_size())
+        seen = pages.scan(number, lambda: page.render(scale, may_draw_forms=False).to_pil(), height)
+        if new := [line for line in seen if not any(_alike(line.text, real.text) for real in lines)]:
+            for real in lines:
+                real.apart = True
+            lines = [*new, *lines]
+    lines = in_reading_order(lines)
+    fill_in(page, number, lines)
+    return lines
 
 
-def _lines(document: Any) -> list[Line]:
-    """The lines of every page that can be read."""
-    import pypdfium2
-
-    check_count(len(document), MAX_PAGES, "pages")
-    lines: list[Line] = []
-    drawn = broken = False
-    for at in range(len(document)):
-        try:
-            page = document[at]
-            lines += page_lines(page, at + 1)
-            drawn = drawn or pypdfium2.raw.FPDFPage_CountObjects(page) > 0
-            page.close()
-        except pypdfium2.PdfiumError:
-            broken = True
-    readable = [line for line in lines if 2 * len(_UNREADABLE.findall(line.text)) < len(line.text)]
-    if lines and not readable:
-        raise SourceSkipped("damaged: its fonts do not say which letters they show; run OCR on it first")
-    if drawn and all(_PAGE_NUMBER.fullmatch(line.text) for line in readable):
-        raise SourceSkipped("image-only: its pages have no text; run OCR on it first")
-    if broken and not lines:
-        raise SourceSkipped("damaged: none of its pages can be opened")
-    return readable
+def _alike(seen: str, real: str) -> bool:
+    return seen in real or SequenceMatcher(None, seen, real).ratio() > 0.8
 
 
-def _without_furniture(lines: list[Line]) -> list[Line]:
-    """Drop page numbers, and running heads after their first time. They would cut into sentences."""
-    repeats: dict[object, list[int]] = defaultdict(list)
-    dropped: set[int] = set()
-    for at, line in enumerate(lines):
-        text = line.text
-        if not line.in_margin or len(text) > 150 or len(line.cells) > 3 or _is_in_table(lines, at):
-            continue
-        if _PAGE_NUMBER.fullmatch(text):
-            dropped.add(at)
-        repeats[text, round(line.baseline)].append(at)
-        for number in re.finditer(r"\b[0-9]{1,4}\b", "" if SENTENCE_END.search(text) else text):
-            repeats[text[: number.start()], text[number.end() :], int(number[0]) - line.page].append(at)
-    dropped.update(
-        at for places in repeats.values() if len(places) >= 3 or len(places) == lines[-1].page for at in places[1:]
-    )
-    return [line for at, line in enumerate(lines) if at not in dropped]
+def _printed_numbers(pages: _Pages) -> Iterator[tuple[int, str]]:
+    """Numbers in the margin that count up with the pages."""
+    ends = {
+        (line.page, int(word) - line.page)
+        for line in pages.lines
+        if line.in_margin
+        for word in (re.findall(r"\d+", line.text)[:1] if PAGE_NUMBER.fullmatch(line.text) else _beside(line))
+        if re.fullmatch(r"[0-9]{1,4}", word)
+    }
+    for offset, count in Counter(offset for _, offset in ends).most_common(1):
+        if count >= max(2, 0.6 * pages.count):
+            yield from ((page, str(page + offset)) for page in range(max(1, 1 - offset), pages.count + 1))
 
 
-def _is_in_table(lines: list[Line], at: int) -> bool:
-    line = lines[at]
-    near = [other for other in lines[max(0, at - 1) : at + 2] if other is not line and other.page == line.page]
-    return len(line.cells) > 1 and any(
-        len(other.cells) == len(line.cells) and abs(other.baseline - line.baseline) < 2.5 * line.size for other in near
-    )
-
-
-class _Layout:
-    """Groups lines into blocks, by what is usual in this document."""
-
-    def __init__(self, lines: list[Line]) -> None:
-        self._lines = lines
-        sizes: Counter[float] = Counter()
-        self._margins: dict[int, list[tuple[float, float]]] = defaultdict(list)
-        for line in lines:
-            sizes[round(line.size, 1)] += len(line.text)
-            self._margins[line.page].append((line.left, line.right))
-        self._body = max(sizes, key=lambda size: sizes[size], default=10.0)
-        steps = [(above.baseline - below.baseline) / below.size for above, below in pairwise(lines)]
-        self._leading = median_low([step for step in steps if 0.8 < step < 2.8] or [1.2])
-
-    def blocks(self) -> list[_Block]:
-        blocks: list[_Block] = []
-        at = tried = 0
-        while at < len(self._lines):
-            line = self._lines[at]
-            tried = tried + 1 if len(line.cells) > 1 else 0
-            if 0 < tried <= 3 and (grid := table_at(self._lines, at)):  # an odd line or two may precede a table
-                blocks.append(_Block("table", self._lines[at : at + len(grid)], grid))
-                at, tried = at + len(grid), 0
-                continue
-            kind = self._kind(line, blocks[-1] if blocks else None)
-            if continued := self._continued(blocks, kind, line):
-                continued.lines.append(line)
-            else:
-                blocks.append(_Block(kind, [line]))
-            at += 1
-        return blocks
-
-    def _kind(self, line: Line, before: _Block | None) -> Literal["prose", "heading", "row"]:
-        text = line.text
-        if REFERENCES.fullmatch(text):
-            return "heading"
-        if len(text) > 12 and 2 * sum(map(str.isdigit, text)) > sum(map(str.isalpha, text)) * 3 and text.count(" ") > 4:
-            return "row"
-        if (
-            len(text) > 120
-            or len(line.cells) > 2
-            or text[-1] in ".,;。"
-            or CAPTION.match(text)
-            or not re.search(r"[^\W\d]{2}", text)
-        ):
-            return "prose"
-        inside = before is not None and before.kind == "prose" and self._runs_on(before.lines[-1], line)
-        marked = line.size > 1.12 * self._body or (
-            not self._is_full(line, 0) and (line.bold or _APPENDIX.fullmatch(text))
-        )
-        return "heading" if marked and not inside else "prose"
-
-    def _continued(self, blocks: list[_Block], kind: str, line: Line) -> _Block | None:
-        """The block that this line goes on with. Footnotes, a caption or a table may stand in a sentence's way."""
-        if not blocks or kind == "row":
-            return None
-        last = blocks[-1].lines[-1]
-        if kind == "heading":
-            near = last.page == line.page and 0 < last.baseline - line.baseline < 1.4 * line.size
-            alone = any(REFERENCES.fullmatch(text) for text in (line.text, last.text)) or line.text[0].isdigit()
-            return blocks[-1] if blocks[-1].kind == kind and near and _same_size(last, line) and not alone else None
-        if blocks[-1].kind == "prose" and self._runs_on(last, line):
-            return blocks[-1]
-        for block in reversed(blocks[-12:] if line.text[0].islower() else []):
-            last = block.lines[-1]
-            if block.kind == "prose" and _same_size(last, line) and not CAPTION.match(block.lines[0].text):
-                return block if not SENTENCE_END.search(last.text) and self._is_full(last, 10) else None
-        return None
-
-    def _runs_on(self, above: Line, below: Line) -> bool:
-        ended, lower = bool(SENTENCE_END.search(above.text[-8:])), below.text[0].islower()
-        # A line of a sentence may be set mostly in a slightly smaller font, as for code.
-        mixed = (
-            not ended
-            and above.baseline > below.baseline
-            and all(0.85 < one.size / self._body < 1.07 for one in (above, below))
-        )
-        if not (_same_size(above, below) or mixed) or BULLET.match(below.text):
-            return False
-        full = self._is_full(above, len(below.text.split(" ", 1)[0][:20]))
-        if NUMBERED.match(below.text) and (ended or not full or below.text[0] == "["):
-            return False
-        step = (above.baseline - below.baseline) / below.size
-        if above.page != below.page or step < 0:  # the next page or column
-            return not ended and (lower or (full and not below.bold and not CAPTION.match(below.text)))
-        if step > 1.25 * self._leading or (below.bold != above.bold and not lower and (ended or not full)):
-            return False
-        if ended:
-            return full and (lower or abs(below.left - above.left) < 0.8 * below.size or self._opens(above, below))
-        return full or lower or above.text.endswith("-")
-
-    def _opens(self, above: Line, below: Line) -> bool:
-        """An indented first line that happens to end at an abbreviation."""
-        return below.left < above.left and bool(re.search(r"\b\w{1,3}\.$", above.text))
-
-    def _is_full(self, line: Line, letters: int) -> bool:
-        """Whether a word of that many letters would have overrun the line's column."""
-        left, right = line.left, line.right
-        ends = sorted(end for start, end in self._margins[line.page] if abs(start - left) < 3 * line.size)
-        edge = ends[int(0.8 * len(ends))]  # not the furthest: a title may span two columns
-        return edge - left > 14 * line.size and right + (letters + 3) * 0.6 * line.size > edge - 0.06 * (edge - left)
-
-
-def _same_size(one: Line, other: Line) -> bool:
-    return abs(one.size - other.size) < 0.07 * one.size
-
-
-def _write(blocks: list[_Block], mender: Mender, draft: Draft) -> None:
-    caption = ""
-    for at, block in enumerate(blocks):
-        draft.locator = f"page {block.lines[0].page}"
-        if block.kind == "heading":
-            draft.heading(mender.join([line.text for line in block.lines]))
-        elif block.kind == "table":
-            if not at or blocks[at - 1].kind != "table":
-                caption = _caption(blocks[max(0, at - 1) : at + 2]) or draft.section
-            add_grid(draft, block.grid, caption)
-        elif block.kind == "row":
-            draft.paragraph("; ".join(cell.text for cell in block.lines[0].cells))
-        else:
-            _write_prose(block.lines, mender, draft)
-
-
-def _caption(neighbours: list[_Block]) -> str:
-    texts = (" ".join(line.text for line in block.lines) for block in neighbours if block.kind == "prose")
-    return next((text for text in texts if CAPTION.match(text) and len(text) < 200), "")
-
-
-def _write_prose(lines: list[Line], mender: Mender, draft: Draft) -> None:
-    """A paragraph that runs over a page's end is one line of text, in two parts."""
-    pages = [
-        (page, mender.join([line.text for line in group])) for page, group in groupby(lines, lambda line: line.page)
-    ]
-    glue = "\n"
-    for at, (page, text) in enumerate(pages):
-        draft.locator = f"page {page}"
-        text = text[bullet.end() :] if not at and (bullet := BULLET.match(text)) else text
-        text, next_glue = mender.meet(text, pages[at + 1][1]) if at + 1 < len(pages) else (text, "")
-        draft.paragraph(text, glue)
-        glue = next_glue
+def _beside(line: Line) -> list[str]:
+    """What stands apart at either end of a running head."""
+    return [line.cells[0].text, line.cells[-1].text] if len(line.cells) <= 3 else []

@@ -2,13 +2,14 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from ctypes import byref, c_double, create_string_buffer
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from .markup import RAISED
+from .shown import RAISED
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")
 """PDFium writes U+0002 for a hyphen at a line's end, and no line break after it."""
@@ -16,6 +17,17 @@ _PIECE = re.compile(r"[-−–]?\d|\D+?(?=[-−–]?\d|$)")
 _BOLD = re.compile(rb"bold|black|heavy|medi|cmbx", re.IGNORECASE)
 _COLUMN_GAP = 1.0
 """In font sizes. A space is about a quarter of one."""
+_SEAM = 0.45
+_ACCENTS = dict(zip("¨´`˜ˆˇ¸˚˘˙˝", "\u0308\u0301\u0300\u0303\u0302\u030c\u0327\u030a\u0306\u0307\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(r"([¨˜ˆˇ¸˚˘˙˝]|´(?=[aeiouyıAEIOUcnz])|(?<=\w)`(?=[aeiouı]))([A-Za-zı])")
+"""TeX sets an accent as a character of its own, before its letter."""
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
 @dataclass
@@ -25,6 +37,8 @@ class Cell:
     text: str
     left: float
     right: float
+    pieces: list["Cell"] = field(default_factory=list, kw_only=True)
+    """Its parts between gaps that are wider than a space. In a tight table they are cells."""
 
 
 @dataclass
@@ -35,6 +49,10 @@ class Line:
     size: float
     bold: bool = False
     in_margin: bool = False
+    bold_start: bool = False
+    apart: bool = False
+    """A filled field or a stamp, which is part of no sentence or table around it."""
+    scanned: bool = False
 
     @property
     def text(self) -> str:
@@ -95,16 +113,38 @@ class _Glyphs:
         return bool(_BOLD.search(name.value))
 
 
-def page_lines(page: Any, number: int) -> list[Line]:
+def page_lines(page: Any, number: int, strokes: list[Box]) -> list[Line]:
     text_page = page.get_textpage()
     glyphs, lines = _Glyphs(text_page), []
     _, bottom, _, top = page.get_bbox()
-    for words in _rows(glyphs):
-        line = _line(words, glyphs, number)
+    for row in _rows(glyphs):
+        if not (words := _unstruck(row, strokes) if strokes else row):
+            continue
+        if not (line := _line(words, glyphs, number)).cells:
+            continue
         line.in_margin = not 0.11 < (glyphs.height(words[0].start) - bottom) / ((top - bottom) or 1) < 0.91
         lines.append(line)
     text_page.close()
     return lines
+
+
+def _unstruck(words: list[_Word], strokes: list[Box]) -> list[_Word]:
+    """A stroke runs through the small letters, and ends where the words do. A table's rule does neither."""
+    baseline, size, struck = words[0].baseline, words[0].size, set[int]()
+    for box in strokes:
+        if 0.17 * size < (box.bottom + box.top) / 2 - baseline < 0.48 * size:
+            hit = [w for w in words if min(w.right, box.right) - max(w.left, box.left) > 0.6 * (w.right - w.left)]
+            if hit and abs(hit[0].left - box.left) < 0.7 * size and abs(hit[-1].right - box.right) < 0.7 * size:
+                struck.update(word.start for word in hit)
+    for word, after in pairwise(words) if struck else []:
+        if word.start in struck:  # close the gap, which would part two cells
+            after.left = word.left if after.left - word.right < _COLUMN_GAP * size else after.left
+    return [word for word in words if word.start not in struck]
+
+
+def _accented(match: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
+    return letter if len(letter) == 1 else match[0]
 
 
 def _words(glyphs: _Glyphs) -> Iterator[_Word]:
@@ -144,16 +184,24 @@ def _rows(glyphs: _Glyphs) -> Iterator[list[_Word]]:
 
 def _line(words: list[_Word], glyphs: _Glyphs, page: int) -> Line:
     main = sorted(words, key=lambda word: word.size)[len(words) // 2]
-    line = Line([], page, main.baseline, main.size, glyphs.is_bold(words[0].start) and glyphs.is_bold(words[-1].start))
+    bold = glyphs.is_bold(words[0].start)
+    line = Line([], page, main.baseline, main.size, bold and glyphs.is_bold(words[-1].start), bold_start=bold)
     for word in words:
         text = _with_superscripts(word, line, glyphs).replace("\x02", "-")
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        if not text.isascii() or "`" in text:
+            text = _LOOSE_ACCENT.sub(_accented, text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
         last = line.cells[-1] if line.cells else None
         gap = max(word.left - last.right, last.left - word.right) / line.size if last else math.inf
         if last and gap < _COLUMN_GAP:
-            last.text += text if word.new_line and gap < 0.12 else f" {text}"
-            last.left, last.right = min(last.left, word.left), max(last.right, word.right)
-        else:
+            if gap >= _SEAM:
+                last.pieces = [
+                    *(last.pieces or [Cell(last.text, last.left, last.right)]),
+                    Cell(text, word.left, word.right),
+                ]
+            for cell in [last, *last.pieces[-1:]] if gap < _SEAM else [last]:
+                cell.text += text if word.new_line and gap < 0.12 else f" {text}"
+                cell.left, cell.right = min(cell.left, word.left), max(cell.right, word.right)
+        elif text:
             line.cells.append(Cell(text, word.left, word.right))
     return line
 

@@ -12,6 +12,7 @@ from delvegraph.errors import SourceSkipped
 
 from . import worker
 from .draft import tidy
+from .heartbeat import beat
 from .limits import MAX_MEMORY_BYTES, MAX_SECONDS, MB
 
 _RETIRE_AFTER = 10 * MB
@@ -37,13 +38,20 @@ class _Worker:
             os.close(theirs)
         self.timed_out = False
 
-    def ask(self, data: bytes, arguments: tuple[str, ...], seconds: float) -> tuple[bytes, bytes]:
+    def ask(self, data: bytes, arguments: tuple[str | int, ...], seconds: float) -> tuple[bytes, bytes]:
+        answer = self._exchange((json.dumps(arguments).encode(), data), seconds)
+        while answer[0] == b"working":
+            beat(answer[1].decode())
+            answer = self._exchange((), seconds)
+        return answer
+
+    def _exchange(self, messages: tuple[bytes, ...], seconds: float) -> tuple[bytes, bytes]:
         assert self.process.stdin and self.process.stdout
         timer = threading.Timer(seconds, self._time_out)
         timer.daemon = True
         timer.start()
         try:
-            worker.send(self.process.stdin, json.dumps(arguments).encode(), data)
+            worker.send(self.process.stdin, *messages)
             return worker.receive(self.process.stdout), worker.receive(self.process.stdout)
         except (EOFError, OSError):
             return b"time" if self.timed_out else b"crash", b""
@@ -78,7 +86,7 @@ class ParserPool:
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(max(2, min(4, os.cpu_count() or 2)))
 
-    def run(self, data: bytes, *arguments: str) -> bytes:
+    def run(self, data: bytes, *arguments: str | int) -> bytes:
         """The function's result, as JSON."""
         with self._slots:
             hand, outcome, reply = self._take(), b"crash", b""

@@ -14,7 +14,7 @@ from delvegraph.text import language_of
 from .converting import convert
 from .draft import Content, Draft, tidy
 from .formats import HEAD, Format, format_of
-from .limits import MAX_TEXT_BYTES, MB, check_size
+from .limits import MAX_FETCHED_SCANS, MAX_SCANNED_PAGES, MAX_TEXT_BYTES, MB, check_size
 from .markdown import looks_like_markdown
 from .plain import read_text
 from .pool import ParserPool
@@ -31,7 +31,7 @@ def read_document(data: bytes, url: str, content_type: str = "") -> Document:
     """Read a fetched page or file. Raises SourceSkipped, with the cause, where there is nothing to read."""
     address = urlsplit(url)
     name = PurePosixPath(unquote(address.path)).name
-    content = _content(data, format_of(data[:HEAD], len(data), name, content_type), content_type)
+    content = _content(data, format_of(data[:HEAD], len(data), name, content_type), content_type, MAX_FETCHED_SCANS)
     return _document(content, url, name or address.hostname or url, "library" if address.scheme == "file" else "web")
 
 
@@ -63,15 +63,15 @@ def text_document(text: str, url: str, title: str, kind: SourceKind = "retriever
     return _document(content.model_copy(update={"title": title, "stub": stub}), url, url, kind)
 
 
-def _content(data: bytes, found: Format, content_type: str = "") -> Content:
+def _content(data: bytes, found: Format, content_type: str = "", scans: int = MAX_SCANNED_PAGES) -> Content:
     if found in ("text", "code") and len(data) < MB:  # no parser that could hang, and most of a large library
         return convert(data, found)
-    return Content.model_validate_json(_PARSERS.run(data, found, content_type))
+    return Content.model_validate_json(_PARSERS.run(data, found, content_type, scans))
 
 
 def _document(content: Content, url: str, name: str, kind: SourceKind) -> Document:
     if not content.text and not content.stub:
-        raise SourceSkipped("empty: it holds no text")
+        raise SourceSkipped(f"empty: it holds no text{' but ' * bool(content.unread)}{'; '.join(content.unread[:3])}")
     prose = [content.text[part.start : part.end][:2000] for part in content.parts[:50] if part.kind == "prose"]
     with _LANGUAGE_LOCK:
         language = language_of(sample if len(sample := " ".join(prose)) > 200 else content.text)
@@ -84,4 +84,5 @@ def _document(content: Content, url: str, name: str, kind: SourceKind) -> Docume
         fetched=datetime.now(UTC).isoformat(timespec="seconds"),
         **content.model_dump(include={"authors", "published", "doi", "venue", "stub", "status"}),
     )
-    return Document(source=source, text=content.text, parts=content.parts, tables=content.tables)
+    shared = ("text", "parts", "tables", "aliases", "unread")
+    return Document(source=source, **{name: getattr(content, name) for name in shared})

@@ -15,6 +15,9 @@ from .draft import Draft, tidy
 from .grid import add_grid
 from .limits import MAX_TEXT_BYTES
 from .markdown import read_markdown
+from .markup import Walker
+from .shown import simplify
+from .trees import parse_html
 
 _SEPARATORS = "\t;|,"
 """A comma comes last, since it also stands inside cells."""
@@ -81,6 +84,23 @@ def _notebook(cells: list[Any], draft: Draft) -> None:
             read_markdown(source, draft, located=False)
         else:
             draft.code(source)
+            for output in cell.get("outputs", []):
+                _output(output, draft)
+
+
+def _output(output: dict[str, Any], draft: Draft) -> None:
+    shown = {media: "".join(value) for media, value in output.get("data", {}).items() if media.startswith("text/")}
+    if "<table" in shown.get("text/html", ""):
+        simplify(root := parse_html(shown["text/html"]))
+        Walker(draft).walk(root.body)
+    elif "text/markdown" in shown:
+        read_markdown(shown["text/markdown"], draft, located=False)
+    elif "ename" in output:
+        draft.paragraph(f"{output['ename']}: {output.get('evalue', '')}")
+    else:
+        for line in ("".join(output.get("text", "")) or shown.get("text/plain", "")).split("\n"):
+            if not re.fullmatch(r"<\S.*>", line):  # as in <Figure size 640x480>
+                draft.paragraph(line.rstrip("\r").rpartition("\r")[2])  # a progress bar writes over itself
 
 
 def _flat(value: Any, name: str = "") -> dict[str, str] | None:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .draft import Draft, tidy
-from .markup import Element, Walker, is_data_table, parse_html, simplify, text_of
+from .markup import Walker, is_data_table, text_of
+from .shown import simplify
 from .stubs import NEEDS_JAVASCRIPT, before_paywall, stub_reason
+from .trees import Element, parse_html
 
 _FURNITURE = (
     "//nav | //footer[not(ancestor::blockquote)] | //button | //dialog"

@@ -77,6 +77,8 @@ def main(target: str, lifeline: str, memory: str) -> None:
         sys.modules[spec.name] = module_from_spec(spec)
     module, _, name = target.partition(":")
     function = getattr(import_module(module), name)
+    listener = import_module("delvegraph.tools.documents.heartbeat").LISTENER
+    listener.set(lambda doing: send(replies, b"working", doing.encode()))
     sys.setrecursionlimit(5000)
     while True:
         arguments, data = requests.get()

@@ -17,7 +17,7 @@ from delvegraph.text import terms
 
 from .passages import passages
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 """Raise it when the tables, the readers' output or `terms` change: an older index is then built again."""
 
 FILE_SHIFT = 24
@@ -25,7 +25,7 @@ FILE_SHIFT = 24
 
 _TABLES = {
     "files": """TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT UNIQUE NOT NULL, stamp TEXT NOT NULL,
-        read_at REAL NOT NULL, source TEXT, title TEXT, language TEXT, problem TEXT NOT NULL)""",
+        read_at REAL NOT NULL, source TEXT, title TEXT, language TEXT, problem TEXT NOT NULL, unread TEXT NOT NULL)""",
     "documents": "TABLE documents (id INTEGER PRIMARY KEY, packed BLOB NOT NULL)",
     "passages": "TABLE passages (id INTEGER PRIMARY KEY, text TEXT NOT NULL)",
     "words": """VIRTUAL TABLE words USING fts5(body, context, tokenize="ascii tokenchars '.'")""",
@@ -45,6 +45,7 @@ class Known:
     source: str | None
     language: str | None
     problem: str
+    unread: str
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,20 @@ class Entry:
     language: str | None = None
     packed: bytes = b""
     passages: Sequence[tuple[int, str, str, str]] = ()
+    unread: str = ""
 
 
 def entry_for(document: Document, stamp: str, name: str) -> Entry:
     source, rows = document.source, []
-    about = terms(f"{source.title} {name}")
+    about = terms(" ".join([source.title, *document.aliases, name]))
     for number, passage in enumerate(passages(document)):
         text = document.text[passage.start : passage.end]
         context = dict.fromkeys(about + terms(passage.heading))
         rows.append((number << 1 | passage.references, text, " ".join(terms(text)), " ".join(context)))
     packed = zlib.compress(document.model_dump_json().encode(), 1)
-    return Entry(source.url, stamp, "", source.id, source.title, source.language, packed, rows)
+    return Entry(
+        source.url, stamp, "", source.id, source.title, source.language, packed, rows, "; ".join(document.unread)
+    )
 
 
 class Index:
@@ -140,7 +144,8 @@ class Index:
             for entry in entries:
                 old = known.get(entry.url)
                 if old and entry.source and old.source == entry.source:  # the same text: its embeddings stay
-                    database.execute("UPDATE files SET stamp=?, title=? WHERE id=?", (entry.stamp, entry.title, old.id))
+                    changed = (entry.stamp, entry.title, entry.unread, old.id)
+                    database.execute("UPDATE files SET stamp=?, title=?, unread=? WHERE id=?", changed)
                     database.execute("UPDATE documents SET packed = ? WHERE id = ?", (entry.packed, old.id))
                     continue
                 if old:
@@ -167,13 +172,22 @@ def id_range(file: int) -> tuple[int, int]:
 
 
 def _known(database: sqlite3.Connection, urls: Sequence[str]) -> dict[str, Known]:
-    query = f"SELECT url, id, stamp, read_at, source, language, problem FROM files WHERE url {_AMONG}"
+    query = f"SELECT url, id, stamp, read_at, source, language, problem, unread FROM files WHERE url {_AMONG}"
     return {url: Known(*rest) for url, *rest in database.execute(query, (json.dumps(urls),))}
 
 
 def _insert(database: sqlite3.Connection, entry: Entry) -> None:
-    values = (entry.url, entry.stamp, time.time(), entry.source, entry.title, entry.language, entry.problem)
-    file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+    values = (
+        entry.url,
+        entry.stamp,
+        time.time(),
+        entry.source,
+        entry.title,
+        entry.language,
+        entry.problem,
+        entry.unread,
+    )
+    file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
     if file and entry.source:
         first = file << FILE_SHIFT
         database.execute("INSERT INTO documents VALUES (?, ?)", (file, entry.packed))

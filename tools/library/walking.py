@@ -37,6 +37,11 @@ def find_files(paths: Sequence[Path], home: Path) -> list[File]:
     return [file for root in roots for file in _walk(root, root if root.is_dir() else root.parent, seen)]
 
 
+def names_of(name: str) -> list[str]:
+    """The innermost folders of a file's name, and the name itself without its ending."""
+    return [*Path(name).parts[-4:-1], Path(name).stem]
+
+
 def shown(name: str) -> str:
     return " ".join(clean(name).split())
 

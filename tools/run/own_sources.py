@@ -12,6 +12,7 @@ from urllib.request import url2pathname
 from delvegraph.errors import ScorerUnavailable, SourceSkipped
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Event, Step, digest
+from delvegraph.text import terms
 
 from ..documents import read_file
 from ..library import Library
@@ -57,16 +58,25 @@ class OwnSources:
         if not self._settings.docs:
             return []
 
-        def progress(done: int, total: int) -> None:
-            self._budget.check()
-            self._emit(Event(kind="stage", text="indexing", data={"done": done, "total": total}))
+        count = {"done": 0, "total": 0}
 
-        indexed = self._library.refresh(progress)
+        def doing(what: str) -> None:
+            self._budget.check()
+            self._emit(Event(kind="stage", text="indexing", data=count | ({"doing": what} if what else {})))
+
+        def progress(done: int, total: int) -> None:
+            count.update(done=done, total=total)
+            doing("")
+
+        indexed = self._library.refresh(progress, doing)
         if indexed.loaded and self._settings.on("embeddings"):
             with suppress(ScorerUnavailable):  # keywords work without them
                 self._library.embed(EMBEDDING_SECONDS)
         notes = [f"Library: {indexed.loaded} file{'s' * (indexed.loaded != 1)} loaded, {len(indexed.skipped)} skipped."]
         notes += [f"Skipped {name}: {cause}" for name, cause in indexed.skipped[:20]]
+        notes += [f"Not read in {name}: {what}." for name, what in indexed.partly_read[:20]]
+        if more := indexed.partly_read[20:]:
+            notes.append(f"Parts of these were not read either: {', '.join(name for name, _ in more)[:1000]}.")
         for name, cause in indexed.skipped:
             self._archive.log(Step(kind="fetch", target=name, outcome="skipped", service="library", detail=cause))
         return notes
@@ -120,9 +130,18 @@ class OwnSources:
         steps = [Step(kind="search", target=query, outcome="ok" if hits else "empty", service="library")]
         for hit in hits:
             with suppress(SourceSkipped):
-                found.append((self._library.document(hit.url), hit.snippet))
+                found.append((self._named(hit.url, query), hit.snippet))
                 steps.append(Step(kind="fetch", target=hit.url, outcome="ok", service="library"))
         return found, steps
+
+    def _named(self, url: str, query: str) -> Document:
+        """A file whose title also gives the folder, file name or alias by which the question knows it."""
+        document = self._library.document(url)
+        asked = set(terms(query)) - set(terms(document.source.title))
+        if names := [name for name in [*self._library.names(url), *document.aliases] if asked & set(terms(name))]:
+            source = document.source.model_copy(update={"title": f"{document.source.title} ({', '.join(names)})"})
+            return document.model_copy(update={"source": source})
+        return document
 
 
 def outdated_copy(document: Document) -> str:

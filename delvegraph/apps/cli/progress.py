@@ -155,8 +155,9 @@ class Progress:
         before, self.doing = self.stage, ""
         if event.text == "indexing":
             self.stage, self.indexed = "Indexing", (event.data["done"], event.data["total"])
+            self.doing = event.data.get("doing", "")
             if self.indexed[0] < self.indexed[1] and self._due():
-                yield f"Indexing: {self.indexed[0]:,} of {counted(self.indexed[1], 'file')}."
+                yield f"Indexing: {self.indexed[0]:,} of {counted(self.indexed[1], 'file')}. {self.doing}".strip()
         elif "fix" in event.data:
             self.stage = _STAGES.get(event.data["fix"], before)
             self.doing = f"Check {event.text}: {counted(event.data['problems'], 'problem')}."

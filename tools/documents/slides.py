@@ -1,0 +1,96 @@
+"""PowerPoint files."""
+
+import io
+import re
+from typing import Any
+
+from .draft import Draft
+from .equations import equation_text
+from .grid import Merge, add_grid, spread
+from .limits import MAX_PAGES, check_count
+from .sheets import shown_value
+from .shown import RAISED
+
+_FURNITURE = ("SLIDE_NUMBER", "FOOTER", "DATE")
+
+
+def read_slides(data: bytes, draft: Draft) -> None:
+    from pptx import Presentation
+
+    slides = Presentation(io.BytesIO(data)).slides
+    check_count(len(slides), MAX_PAGES, "slides")
+    for number, slide in enumerate(slides, start=1):
+        if slide.element.get("show") in ("0", "false"):
+            draft.unread.append(f"the hidden slide {number}")
+            continue
+        draft.locator, draft.section = f"slide {number}", ""
+        _as_shown(slide.element)
+        title = slide.shapes.title
+        if title is not None:
+            draft.heading(title.text, 1 if number == 1 else 2)
+        _add_shapes([shape for shape in slide.shapes if shape != title], draft)
+        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
+            _add_frame(slide.notes_slide.notes_text_frame, draft)
+
+
+def _as_shown(slide: Any) -> None:
+    """python-pptx has no names for hidden shapes, struck or raised text, and equations."""
+    for run in slide.findall(".//{*}r[{*}rPr][{*}t]"):
+        font, text = run.find("{*}rPr"), run.find("{*}t")
+        if font.get("strike", "noStrike") != "noStrike":
+            text.text = ""
+        elif re.match(r"[1-9]", font.get("baseline", "")):
+            text.text = (text.text or "").translate(RAISED)
+    for equation in slide.findall(".//{*}p/{*}m"):
+        equation.addprevious(run := equation.getparent().add_r())
+        run.text = equation_text(equation)
+    for choice in slide.findall(".//{*}spTree/{*}AlternateContent/{*}Choice/{*}sp"):  # a shape with an equation
+        choice.getparent().getparent().addprevious(choice)
+    for described in slide.xpath(".//p:cNvPr[@hidden='1']"):
+        shape = described.getparent().getparent()
+        shape.getparent().remove(shape)
+
+
+def _add_shapes(shapes: list[Any], draft: Draft) -> None:
+    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+        if shape.is_placeholder and shape.placeholder_format.type.name in _FURNITURE:
+            continue
+        if hasattr(shape, "shapes"):
+            _add_shapes(list(shape.shapes), draft)
+        elif shape.has_text_frame:
+            _add_frame(shape.text_frame, draft)
+        elif getattr(shape, "has_table", False):
+            _add_table(shape.table, draft)
+        elif getattr(shape, "has_chart", False):
+            _add_chart(shape.chart, draft)
+
+
+def _add_frame(frame: Any, draft: Draft) -> None:
+    for paragraph in frame.paragraphs:
+        draft.paragraph(paragraph.text)
+
+
+def _add_table(table: Any, draft: Draft) -> None:
+    rows = [[cell.text for cell in row.cells] for row in table.rows]
+    merges = [
+        Merge(top, left, top + cell.span_height, left + cell.span_width)
+        for top, row in enumerate(table.rows)
+        for left, cell in enumerate(row.cells)
+        if cell.is_merge_origin
+    ]
+    spread(rows, merges)
+    add_grid(draft, rows, draft.section)
+
+
+def _add_chart(chart: Any, draft: Draft) -> None:
+    """A chart's own data, as a table."""
+    title = chart.chart_title.text_frame.text if chart.has_title else ""
+    try:
+        plots = [(list(plot.categories), list(plot.series)) for plot in chart.plots]
+    except (ValueError, NotImplementedError):  # a kind of chart that python-pptx does not know
+        plots = []
+    for categories, series in plots:
+        columns = [["Category", *categories]]
+        columns += [[one.name, *(shown_value(value, "") for value in one.values)] for one in series]
+        if categories:
+            add_grid(draft, zip(*columns, strict=False), title or draft.section, headed=True)
