@@ -4,6 +4,7 @@ import hashlib
 import io
 import textwrap
 import zipfile
+import zlib
 from html import escape
 
 _PAD = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
@@ -30,13 +31,34 @@ IMAGE_PAGE = ["q 400 0 0 600 100 100 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 00
 """A page of `make_pdf` that holds only a picture, as a scan does."""
 
 
-def make_pdf(pages, title="", author="", encrypted=False):
-    """A page is a text, a list of `placed` texts, IMAGE_PAGE, or None for one that is damaged."""
+def make_picture(texts):
+    """Lines of text as a scanner would see them: a Pillow image."""
+    import pypdfium2
+
+    page = [placed(text, 72, 700 - 22 * at, 14) for at, text in enumerate(texts)]
+    return pypdfium2.PdfDocument(make_pdf([page]))[0].render(1.5).to_pil().convert("L")
+
+
+def scanned(texts):
+    """A page of `make_pdf` that shows these lines only as a picture."""
+    picture = make_picture(texts)
+    pixels = zlib.compress(picture.tobytes()).hex()
+    described = f"/W {picture.width} /H {picture.height} /CS /G /BPC 8 /F [/AHx /Fl]"
+    return [f"q 612 0 0 792 0 0 cm BI {described} ID {pixels}> EI Q"]
+
+
+def make_pdf(pages, title="", author="", encrypted=False, catalog="", annotations=()):
+    """A page is a text, a list of `placed` texts, IMAGE_PAGE, or None for one that is damaged.
+
+    `annotations` stand on the first page, and are the fields of the file's form.
+    """
+    marks = " ".join(f"{7 + 2 * len(pages) + at} 0 R" for at in range(len(annotations)))
+    catalog += f"/AcroForm << /Fields [{marks}] >>" * any("/Widget" in mark for mark in annotations)
     font = "<< /Type /Font /Subtype /Type1 /BaseFont /{} /Encoding /WinAnsiEncoding >>"
     kids = " ".join(f"{7 + 2 * at} 0 R" for at in range(len(pages)))
     lock = hashlib.sha256(b"a password that nobody gives").hexdigest()
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         font.format("Helvetica"),
         font.format("Helvetica-Bold"),
@@ -45,9 +67,10 @@ def make_pdf(pages, title="", author="", encrypted=False):
     ]
     for page in pages:
         stream = "\n".join(_typeset(page) if isinstance(page, str) else page or [])
-        fonts = "/Resources << /Font << /R 3 0 R /B 4 0 R >> >>"
+        fonts = "/Resources << /Font << /R 3 0 R /B 4 0 R >> >>" + f"/Annots [{marks}]" * (len(objects) == 6)
         entry = f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] {fonts} /Contents {len(objects) + 2} 0 R >>"
         objects += ["null" if page is None else entry, f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream"]
+    objects += [f"<< /Type /Annot {mark} >>" for mark in annotations]
     body, offsets = "%PDF-1.4\n", ""
     for number, content in enumerate(objects, start=1):
         offsets += f"{len(body):010} 00000 n \n"
@@ -103,6 +126,19 @@ def make_zip(members):
         for name, content in members.items():
             package.writestr(name, content)
     return buffer.getvalue()
+
+
+def make_opendocument(kind, body, styles=""):
+    """`kind` is text, spreadsheet or presentation. `body` and `styles` are XML."""
+    base, media = "urn:oasis:names:tc:opendocument:xmlns", f"application/vnd.oasis.opendocument.{kind}"
+    names = {name: name for name in ("office", "text", "table", "style", "presentation")} | {"draw": "drawing"}
+    spaces = " ".join(f'xmlns:{short}="{base}:{name}:1.0"' for short, name in names.items())
+    content = (
+        f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
+    )
+    manifest = f'<manifest:manifest xmlns:manifest="{base}:manifest:1.0"/>'
+    return make_zip({"mimetype": media, "META-INF/manifest.xml": manifest, "content.xml": content})
 
 
 def _dublin_core(**fields):

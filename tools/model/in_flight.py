@@ -9,6 +9,7 @@ from contextvars import ContextVar, copy_context
 from threading import Thread
 from typing import Any, TypeVar
 
+from ..threads import begin
 from .address import OPENAI, Endpoint
 
 T = TypeVar("T")
@@ -89,16 +90,12 @@ class Clock:
 
     def run(self, work: Callable[[], T], line: Line, deadline: float) -> "Future[T] | None":
         """The finished work, or None at the deadline. However this ends, the connection is closed."""
-        outcome: Future[T] = Future()
 
-        def worker() -> None:
+        def on_line() -> T:
             _line.set(line)
-            try:
-                outcome.set_result(work())
-            except BaseException as error:  # noqa: BLE001  (handed to the caller's thread)
-                outcome.set_exception(error)
+            return work()
 
-        Thread(target=copy_context().run, args=(worker,), name="delvegraph-model", daemon=True).start()
+        outcome = begin(on_line, "delvegraph-model")
         try:
             while not wait([outcome], max(0, min(BEAT, deadline - time.monotonic()))).done:
                 self.beat()

@@ -17,6 +17,8 @@ RESEARCH_SHARE = 0.75
 """Of the model's budgets and of the time. The rest is held back for writing."""
 
 Resource = Literal["calls", "tokens", "searches", "fetches"]
+from ..threads import begin
+
 T = TypeVar("T")
 
 
@@ -91,15 +93,7 @@ class Budget:
 
     def watch(self, work: Callable[[], T]) -> T:
         """A search or fetch that a stop need not wait for. One that is cut is left to a daemon thread."""
-        outcome: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(work())
-            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
-                outcome.set_exception(error)
-
-        Thread(target=copy_context().run, args=(run,), daemon=True).start()
+        outcome = begin(work)
         while not wait([outcome], 0.2).done:
             self.check(RESEARCH_SHARE)
         return outcome.result()

@@ -13,7 +13,7 @@ from urllib3.util import Url
 
 from delvegraph.errors import SourceSkipped
 
-from .deadline import within
+from ..threads import within
 from .transport import Reply, user_agent
 from .urls import parse
 

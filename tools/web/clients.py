@@ -7,7 +7,7 @@ from delvegraph.settings import Settings
 from delvegraph.state import Hit
 
 from .backends import period, with_sites
-from .deadline import within
+from ..threads import within
 from .limiter import Limiter
 from .replies import items, line, prose
 from .service import LIMITS, SPENT, Query, Service, ServiceError, json_of

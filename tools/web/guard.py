@@ -8,7 +8,7 @@ from urllib3.util import Url
 
 from delvegraph.errors import SourceSkipped
 
-from .deadline import within
+from ..threads import within
 from .transport import proxy_for
 from .urls import Scope, host_of, literal, under
 

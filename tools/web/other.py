@@ -12,7 +12,7 @@ from delvegraph.settings import McpServer, Settings
 from delvegraph.state import Document, Step
 
 from ..documents import text_document
-from .deadline import within
+from ..threads import within
 from .mcp_tool import Passage, call_tool
 from .replies import line
 from .urls import Scope, site_of

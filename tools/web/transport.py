@@ -21,7 +21,7 @@ from urllib3.util import Url
 from delvegraph.errors import SourceSkipped
 from delvegraph.settings import Settings
 
-from .deadline import within
+from ..threads import within
 from .urls import host_of, is_loopback, parse, port_of
 
 PRODUCT = "delvegraph"
