@@ -28,7 +28,8 @@ def run(text, font=""):
 
 def word_price(old):
     styles = '<w:style w:type="character" w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style>'
-    return word(f"<w:p>{run('It costs ')}{old}{run('85 euros.', '<w:strike w:val=%r/>' % '0')}</w:p>", styles=styles)
+    new = run("85 euros.", '<w:strike w:val="0"/>')
+    return word(f"<w:p>{run('It costs ')}{old}{new}</w:p>", styles=styles)
 
 
 def writer_price(properties):
@@ -155,7 +156,9 @@ x = 5 % 2
 
 
 def test_rtf_keeps_accents_tables_and_footnotes():
-    rows = "".join(rf"\trowd\intbl {name}\cell {fee}\cell\row " for name, fee in [("Boat", "Fee"), ("Tern", 40), ("Auk", 5)])
+    rows = "".join(
+        rf"\trowd\intbl {name}\cell {fee}\cell\row " for name, fee in [("Boat", "Fee"), ("Tern", 40), ("Auk", 5)]
+    )
     source = rf"{{\rtf1\ansi\ansicpg1252 Caf\'e9 at 5\u8364?{{\footnote Cash only.}}.\par {rows}\pard}}"
 
     assert lines(source, "a.rtf") == ["Café at 5€.", "Boat: Tern; Fee: 40", "Boat: Auk; Fee: 5", "Cash only."]

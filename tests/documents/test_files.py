@@ -102,10 +102,11 @@ def test_markdown_loses_its_markup_and_keeps_its_structure():
     )
 
     assert document.text.split("\n") == [
+        "Author: Ida Marn", "Date: 2020-05-01",
         "Oil", "A bright lamp in a List<String> or Set<Lamp>.", "Oil. Tower: Skel; Litres: 95", "if lit:", "    burn()",
     ]  # fmt: skip
     assert [(part.kind, part.locator) for part in document.parts] == [
-        ("heading", "line 6"), ("prose", "lines 8-9"), ("table", "lines 11-13"), ("code", "lines 15-18"),
+        ("prose", ""), ("heading", "line 6"), ("prose", "lines 8-9"), ("table", "lines 11-13"), ("code", "lines 15-18"),
     ]  # fmt: skip
     source = document.source
     assert (source.title, source.authors, source.published) == ("Lamps", ["Ida Marn"], "2020-05-01")

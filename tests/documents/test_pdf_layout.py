@@ -33,7 +33,10 @@ def across(texts, width, step):
 
 def grid(rows, lefts, top=600):
     return [
-        placed(cell, x, top - 14 * y, 10) for y, row in enumerate(rows) for x, cell in zip(lefts, row, strict=True) if cell
+        placed(cell, x, top - 14 * y, 10)
+        for y, row in enumerate(rows)
+        for x, cell in zip(lefts, row, strict=True)
+        if cell
     ]
 
 
@@ -61,7 +64,11 @@ def test_a_figure_belongs_to_the_whole_of_the_wrapped_cell_beside_it():
 
 
 def test_a_header_over_several_columns_and_the_caption_below_name_each_figure():
-    rows = [["Tower", "Oil", "Ships", "Oil", "Ships"], ["Orvane", "410", "12", "380", "15"], ["Telm", "90", "3", "95", "4"]]
+    rows = [
+        ["Tower", "Oil", "Ships", "Oil", "Ships"],
+        ["Orvane", "410", "12", "380", "15"],
+        ["Telm", "90", "3", "95", "4"],
+    ]
     page = [
         placed("Winter", 217, 614, 10),
         placed("Summer", 333, 614, 10),

@@ -11,7 +11,13 @@ from tests.support.files import make_opendocument, make_xlsx
 
 from .reading import lines, read
 
-COSTS = [["Site", "Item", "Cost (EUR)"], ["Telm", "Roof", 120], [None, "Door", 35], [None, "Path", 8], ["Skel", "Roof", 500]]
+COSTS = [
+    ["Site", "Item", "Cost (EUR)"],
+    ["Telm", "Roof", 120],
+    [None, "Door", 35],
+    [None, "Path", 8],
+    ["Skel", "Roof", 500],
+]
 
 
 def edited(rows, edit):
@@ -43,7 +49,11 @@ def merged_ods():
     return make_opendocument("spreadsheet", f'<table:table table:name="Sheet1">{rows}{rest}</table:table>')
 
 
-MERGED = {"a.xlsx": lambda: edited(COSTS, lambda page: page.merge_cells("A2:A4")), "a.xls": merged_xls, "a.ods": merged_ods}
+MERGED = {
+    "a.xlsx": lambda: edited(COSTS, lambda page: page.merge_cells("A2:A4")),
+    "a.xls": merged_xls,
+    "a.ods": merged_ods,
+}
 
 
 @pytest.mark.parametrize("name", MERGED)

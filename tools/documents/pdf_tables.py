@@ -104,6 +104,8 @@ def _table(lines: list[Line], start: int, end: int, mender: Mender) -> Found | N
         return None
     for level in levels:
         _place(level, columns)
+    if all(_is_prose(levels, at) for at in range(len(columns))):
+        return None
     rows = _rows(levels, len(columns))
     while rows and len(rows[-1]) == 1 and len(rows[-1][0].cells) == 1 and rows[-1][0].stored == [end - 1]:
         rows.pop()  # the text after the table
@@ -120,6 +122,12 @@ def _table(lines: list[Line], start: int, end: int, mender: Mender) -> Found | N
     marked = lines[start].bold and not lines[end - 1].bold
     labels = len(columns) == 2 and not marked and (grid[0][0].endswith(":") or len(with_figures) < len(wide) - 1)
     return Found(end, grid, False if labels else True if numeric and top else None)
+
+
+def _is_prose(levels: list[_Level], column: int) -> bool:
+    """Whether a column's lines mostly go on with the sentence above."""
+    pairs = list(pairwise(level.texts[column] for level in levels if column in level.texts))
+    return sum(len(above) > 18 and below[0].islower() for above, below in pairs) > 0.6 * len(pairs)
 
 
 def _is_wording(grid: list[list[str]], wide: int) -> bool:

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from contextvars import ContextVar, copy_context
-from threading import Thread
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from ..threads import begin

@@ -3,21 +3,21 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from contextvars import copy_context
+from concurrent.futures import wait
 from dataclasses import dataclass
-from threading import Lock, Thread
+from threading import Lock
 from typing import Literal, TypeVar
 
 from delvegraph.errors import BudgetSpent, Stop
 from delvegraph.settings import Settings
 from delvegraph.state import Usage
 
+from ..threads import begin
+
 RESEARCH_SHARE = 0.75
 """Of the model's budgets and of the time. The rest is held back for writing."""
 
 Resource = Literal["calls", "tokens", "searches", "fetches"]
-from ..threads import begin
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from typing import Any
 from delvegraph.settings import Settings
 from delvegraph.state import Hit
 
-from .backends import period, with_sites
 from ..threads import within
+from .backends import period, with_sites
 from .limiter import Limiter
 from .replies import items, line, prose
 from .service import LIMITS, SPENT, Query, Service, ServiceError, json_of
