@@ -106,6 +106,8 @@ class _Layout:
             sizes[round(line.size, 1)] += len(line.text)
             self._margins[line.page].append((line.left, line.right))
         self._body = max(sizes, key=lambda size: sizes[size], default=10.0)
+        scans = groupby((line for line in lines if line.scanned), lambda line: line.page)
+        self._scanned = {page: median_low(line.size for line in own) for page, own in scans}  # each has its own scale
         steps = [(above.baseline - below.baseline) / below.size for above, below in pairwise(lines)]
         self._leading = median_low([step for step in steps if 0.8 < step < 2.8] or [1.2])
 
@@ -119,7 +121,10 @@ class _Layout:
                 at = table.end
                 continue
             kind = self._kind(line, blocks[-1] if blocks else None)
-            if continued := self._continued(blocks, kind, line):
+            if kind == "prose" and blocks and blocks[-1].kind == "heading" and _ends_it(blocks[-1].lines[-1], line):
+                blocks[-1].kind = "prose"
+                blocks[-1].lines.append(line)
+            elif continued := self._continued(blocks, kind, line):
                 continued.lines.append(line)
             else:
                 blocks.append(_Block(kind, [line]))
@@ -142,7 +147,7 @@ class _Layout:
         ):
             return "prose"
         inside = before is not None and before.kind == "prose" and self._runs_on(before.lines[-1], line)
-        marked = line.size > 1.12 * self._body or (
+        marked = line.size > 1.12 * self._scanned.get(line.page, self._body) or (
             not self._is_full(line, 0) and (line.bold or _APPENDIX.fullmatch(text))
         )
         return "heading" if marked and not inside else "prose"
@@ -196,6 +201,11 @@ class _Layout:
         ends = sorted(end for start, end in self._margins[line.page] if abs(start - left) < 3 * line.size)
         edge = ends[int(0.8 * len(ends))]  # not the furthest: a title may span two columns
         return edge - left > 14 * line.size and right + (letters + 3) * 0.6 * line.size > edge - 0.06 * (edge - left)
+
+
+def _ends_it(large: Line, below: Line) -> bool:
+    """A sentence in large type, as on a notice, is no heading."""
+    return below.text[0].islower() and _same_size(large, below) and large.bold == below.bold
 
 
 def _same_size(one: Line, other: Line) -> bool:

@@ -47,6 +47,8 @@ def _ranked(passages: list[Passage], evidence: Evidence) -> list[Passage]:
 
 
 def _on_topic(passages: list[Passage], evidence: Evidence) -> list[Passage]:
+    if evidence.state.task.only and evidence.state.task.kind == "facet":  # a file need not hold its own name
+        return passages
     wordings = [evidence.state.asking, *evidence.state.queries]
     least = 0.2 if evidence.state.task.kind == "facet" else 0.4
     return [each for each in passages if any(overlap(one, f"{each.title} {each.quote}") >= least for one in wordings)]

@@ -15,6 +15,9 @@ OUTDATED = 0.6
 """What a passage keeps of its rank when its document is not in force, and one that is has nearly as much to say."""
 SUMMARY = 0.1
 """What a passage gains for opening one of the best documents."""
+CLAUSE = 0.6
+"""What it gains for holding the clause that is asked for by number. To a ranker, 3.1 and 3.2 are much the same."""
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)+")
 _SUCCESSOR = re.compile(r"(?:superseded|obsoleted|replaced)[ -]by\W*(.{0,30}\d)", re.IGNORECASE)
 _GIVEN_UP = re.compile(r"(?:^|> )(?:rejected|withdrawn|superseded|obsolete)\b", re.IGNORECASE)
 
@@ -54,11 +57,13 @@ def reranked(
     foreign = any(documents[each.source].source.language != "en" for each in matched[:10])
     texts = [f"{each.title[:120]}. {each.heading}. {each.quote}" for each in matched]
     scores = [ranker.score(each, texts, multilingual=foreign or language_of(each) != "en") for each in wordings]
-    ranked = []
+    ranked, asked = [], set(_NUMBER.findall(" ".join(wordings)))
     for passage, *shares in zip(matched, *map(relative, scores), strict=True):
         rank = (1 - weight) * fmean(shares) + weight * passage.rank
         rank *= 0.8 if _GIVEN_UP.search(passage.heading) else 1
         rank += SUMMARY * ((passage.source, passage.start) in summaries)
+        lines = [*passage.heading.split(" > "), *passage.quote.split("\n")] if asked and passage.kind == "prose" else []
+        rank += CLAUSE * any(line.partition(" ")[0].rstrip(".") in asked for line in lines)
         ranked.append(_at(passage, rank))
     return sorted(ranked, key=lambda each: -each.rank)
 
