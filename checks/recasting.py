@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from delvegraph.text import overlap, terms
+from delvegraph.text import terms
 
 _LINKS = re.compile(
     r"\b(?:because|due to|therefore|thus|so that|(?:led|leads?|leading) to|result(?:s|ed|ing)? (?:in|from)|as a result"
@@ -27,7 +27,9 @@ def links_apart(sentence: str, sources: Sequence[str]) -> bool:
     for link in _LINKS.finditer(sentence) if len(sources) > 1 else []:
         before, after = sentence[: link.start()].split(), sentence[link.end() :].split()
         sides = (" ".join(before[-7:] or after[7:]), " ".join(after[:7]))
-        if not any(all(overlap(side, source) >= 0.4 for side in sides) for source in sources):
+        held = [set(terms(source)) for source in sources]
+        telling = [set(terms(side)) - set.intersection(*held) for side in sides]  # all name the report's subject
+        if not any(all(len(side & own) >= 0.4 * len(side) for side in telling) for own in held):
             return True
     return False
 

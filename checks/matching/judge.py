@@ -158,15 +158,15 @@ def judge_case(
         if entailed < least_entailment:
             score = min(score, entailed)
     denied = scores[0][1] > 0.7 and _same_subject(case.claim, case.premises[0])
-    reason = case.objection or ("the source says otherwise" if denied else _fault(case))
+    reason = case.objection or _fault(case, "says otherwise" if denied else "does not say this")
     return ClaimCheck(False, score, quote, case.spans, denied, reason=reason)
 
 
-def _fault(case: Case) -> str:
+def _fault(case: Case, verdict: str) -> str:
     """Which words failed, as far as code can tell."""
     words = (word.strip(".,;:!?()\"'“”‘’") for word in case.claim.split())
     new = list(dict.fromkeys(word for word in words if terms(word) and not overlap(word, case.premises[-1])))
     shown = ", ".join(f"'{word}'" for word in new[:6])
     detail = f"nothing there backs {shown}" if new else "it has these words, but does not relate them so"
     alike = language_of(case.claim) == language_of(case.premises[-1])
-    return f"the source does not say this: {case.shift or detail}" if alike else "the source does not say this"
+    return f"the source {verdict}: {case.shift or detail}" if alike else f"the source {verdict}"

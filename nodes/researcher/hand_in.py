@@ -27,4 +27,4 @@ def hand_in(state: Assignment, *, settings: Settings, has_model: bool, judged: J
         rejected=state.rejected,
         stopped=state.stopped,
     )
-    return {"outcomes": [outcome]}
+    return {"outcomes": [outcome], "found": [], "passages": [], "hints": []}  # or its checkpoint holds them twice

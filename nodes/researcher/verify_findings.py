@@ -38,6 +38,7 @@ def verify_findings(
         "found": [*state.found, *new],
         "rejected": [*state.rejected, *evidence.rejected],
         "closest": state.closest or ([] if new or state.step else closest(evidence)),
+        "passages": [] if new and state.task.kind == "facet" else state.passages,
         "proposal": None,
         "computed": None,
         "stopped": stopped,

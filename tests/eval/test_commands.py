@@ -92,8 +92,9 @@ def test_ablate_prints_a_table_and_models_a_verdict(command, world):
 
 def test_doctor_names_the_layer_and_the_remedy(command):
     with world_of(honest) as world:
-        status, out, _ = command("doctor", *world.flags(), "--model", "absent")
-        layers = json.loads(command("doctor", *world.flags(), "--model", "absent", "--json")[1])
+        flags = [flag for flag in world.flags() if not flag.startswith("--disable")]
+        status, out, _ = command("doctor", *flags, "--model", "absent")
+        layers = json.loads(command("doctor", *flags, "--model", "absent", "--json")[1])
 
     assert status == 1
     assert out.startswith("ok    server")

@@ -88,7 +88,7 @@ class Evidence:
                 **{
                     "spans": in_order(spans),
                     "role": role,
-                    "asked": "" if state.task.only or self.links else state.asking,
+                    "asked": "" if state.task.only or self.links or role == "note" else state.asking,
                 },
                 "private": any(self.documents[span.source].source.private for span in spans),
                 **more,
