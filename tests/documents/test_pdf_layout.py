@@ -126,3 +126,26 @@ def test_a_paper_is_known_by_its_title_and_authors_with_their_accents():
 
     assert (source.title, source.published) == ("Lamps of the Northern Shore", "2021")
     assert source.authors == ["Ida Müller", "René Skel"]
+
+
+def test_stacked_tables_each_keep_their_own_title():
+    def part(title, fees, top):
+        rows = [["Boat", "May", "June"], *([name, fee, "1"] for name, fee in zip("ABC", fees, strict=True))]
+        return [placed(title, 72, top + 13, 10), *grid(rows, (72, 200, 300), top)]
+
+    page = [
+        *part("Fees for a berth at the inner harbour", "456", 600),
+        *part("Fees for lifting a boat out by crane", "789", 531),
+    ]
+
+    assert "Fees for lifting a boat out by crane. Boat: C; May: 9; June: 1" in lines(make_pdf([page]), "a.pdf")
+
+
+def test_slanted_names_head_their_columns():
+    names = [
+        f"BT /R 10 Tf .7 .7 -.7 .7 {x} 613 Tm ({name}) Tj ET" for name, x in [("Oil used", 206), ("Ships seen", 246)]
+    ]
+    rows = [["Orvane", "410", "12"], ["Telm", "90", "3"], ["Skel", "15", "7"]]
+    page = [placed("Tower", 72, 613, 10), *names, *grid(rows, (72, 200, 240))]
+
+    assert lines(make_pdf([page]), "a.pdf")[-1] == "Tower: Skel; Oil used: 15; Ships seen: 7"

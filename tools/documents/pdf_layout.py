@@ -59,11 +59,12 @@ def _name_from_first_page(lines: list[Line], mender: Mender, draft: Draft) -> No
 
 def _authors(lines: list[Line]) -> list[str]:
     """The names between a paper's title and its abstract. Addresses have another style, or name an institution."""
-    end = next((at for at, line in enumerate(lines) if re.match(r"Abstract\b", line.text, re.IGNORECASE)), 0)
+    lines = [line for line in lines if "://" not in line.text]
+    end = next((at for at, line in enumerate(lines) if re.match(r"Abstract\b|Editors?:", line.text, re.I)), 0)
     names = []
     for line in lines[:end]:
         if (line.bold_start, round(line.size)) == (lines[0].bold_start, round(lines[0].size)):
-            texts = (re.sub(r"\S*@\S*|[\d*∗†‡§¶¹²³⁰-⁹]", "", cell.text) for cell in line.cells)
+            texts = (re.sub(r"\S*@\S*|[\d*∗†‡§¶‖$#+¹²³⁰-⁹]|-(?!\w)", "", cell.text) for cell in line.cells)
             names += [name.strip() for text in texts for name in re.split(r",|\band\b|&", text)]
     return [name for name in names if _PERSON.fullmatch(f"{name} ") and not _INSTITUTION.search(name)]
 
@@ -218,9 +219,11 @@ def _write(blocks: list[_Block], mender: Mender, locator: Callable[[int], str], 
         draft.locator = locator(block.lines[0].page)
         if block.kind == "heading":
             draft.heading(mender.join([line.text for line in block.lines]))
+        elif block.table and REFERENCES.fullmatch(draft.section) and not _caption(blocks, at, mender):
+            _write_prose(block.lines, mender, locator, draft)  # a long address stretches the spaces of its line
         elif block.table:
             if not at or blocks[at - 1].kind != "table":
-                caption = _caption(blocks, at, mender) or draft.section
+                caption = ". ".join(filter(None, [_caption(blocks, at, mender), _title(blocks, at)])) or draft.section
             add_grid(draft, block.table.grid, caption, headed=block.table.headed)
         elif block.kind == "row" or block.lines[0].apart:
             draft.paragraph("; ".join(cell.text for cell in block.lines[0].cells))
@@ -232,7 +235,8 @@ def _caption(blocks: list[_Block], at: int, mender: Mender) -> str:
     """The first sentence of the nearer caption, above or below."""
     table, near = blocks[at].lines, []
     after = next((block for block in blocks[at : at + 4] if not block.table), None)
-    for block in filter(None, [*blocks[max(0, at - 1) : at], after]):
+    taken = at > 1 and blocks[at - 2].table and not (at > 2 and _TABLE_CAPTION.match(blocks[at - 3].lines[0].text))
+    for block in filter(None, [*([] if taken else blocks[max(0, at - 1) : at]), after]):
         text = mender.join([line.text for line in block.lines])
         if block.lines[0].page == table[0].page and (label := _TABLE_CAPTION.match(text)):
             gap = min(abs(own.baseline - line.baseline) for own in (table[0], table[-1]) for line in block.lines)
@@ -240,6 +244,15 @@ def _caption(blocks: list[_Block], at: int, mender: Mender) -> str:
             near.append((gap, text[: ends[0]] if ends else text))
     text = min(near)[1] if near else ""
     return text if len(text) <= 200 else text[:200].rpartition(" ")[0]
+
+
+def _title(blocks: list[_Block], at: int) -> str:
+    """A line that stands right on top of a table, and is neither a sentence nor its caption."""
+    if not at or len(above := blocks[at - 1].lines) > 1 or blocks[at - 1].kind != "prose":
+        return ""
+    line, first = above[0], blocks[at].lines[0]
+    near = line.page == first.page and 0 < line.baseline - first.baseline < 1.5 * line.size
+    return line.text if near and not SENTENCE_END.search(line.text) and not CAPTION.match(line.text) else ""
 
 
 def _write_prose(lines: list[Line], mender: Mender, locator: Callable[[int], str], draft: Draft) -> None:

@@ -73,6 +73,7 @@ class _Word(Cell):
     baseline: float
     size: float
     new_line: bool
+    slanted: bool
 
 
 class _Glyphs:
@@ -102,10 +103,14 @@ class _Glyphs:
         box, (cos, sin) = self._box, self._along
         return box.left * cos + box.bottom * sin, box.right * cos + box.top * sin
 
-    def height(self, at: int) -> float:
-        """How far up the paper a character stands."""
+    def is_slanted(self) -> bool:
+        """Of the character that was placed last."""
+        return min(self._along) > 0.2
+
+    def origin(self, at: int) -> tuple[float, float]:
+        """Where on the paper a character stands."""
         self.place(at)
-        return self._y.value
+        return self._x.value, self._y.value
 
     def is_bold(self, at: int) -> bool:
         name = create_string_buffer(128)
@@ -122,7 +127,10 @@ def page_lines(page: Any, number: int, strokes: list[Box]) -> list[Line]:
             continue
         if not (line := _line(words, glyphs, number)).cells:
             continue
-        line.in_margin = not 0.11 < (glyphs.height(words[0].start) - bottom) / ((top - bottom) or 1) < 0.91
+        x, y = glyphs.origin(words[0].start)
+        if words[0].slanted:  # a column's name, which stands where it begins
+            line.cells, line.baseline = [Cell(line.text, x - line.size / 2, x + line.size / 2)], y
+        line.in_margin = not 0.11 < (y - bottom) / ((top - bottom) or 1) < 0.91
         lines.append(line)
     text_page.close()
     return lines
@@ -165,16 +173,20 @@ def _words(glyphs: _Glyphs) -> Iterator[_Word]:
 def _word(glyphs: _Glyphs, start: int, end: int, new_line: bool) -> _Word:
     baseline, size = glyphs.place(start)
     edges = (*glyphs.edges(start), *glyphs.edges(end - 1))
-    return _Word(glyphs.text[start:end], min(edges), max(edges), start, baseline, size, new_line)
+    return _Word(glyphs.text[start:end], min(edges), max(edges), start, baseline, size, new_line, glyphs.is_slanted())
 
 
 def _rows(glyphs: _Glyphs) -> Iterator[list[_Word]]:
     """PDFium also breaks lines around a superscript, so a break counts only where the position confirms it."""
     row: list[_Word] = []
     for word in _words(glyphs):
-        if row and word.new_line:
+        if row and (word.new_line or word.slanted or row[-1].slanted):
             last, scale = row[-1], max(row[-1].size, word.size)
-            if abs(last.baseline - word.baseline) > 0.7 * scale or word.left < last.right - scale:
+            if (
+                last.slanted != word.slanted
+                or abs(last.baseline - word.baseline) > 0.7 * scale
+                or word.left < last.right - scale
+            ):
                 yield row
                 row = []
         row.append(word)

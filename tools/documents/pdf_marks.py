@@ -76,7 +76,8 @@ def _entries(page: Any) -> Iterator[_Entry]:
         if kind == raw.FPDF_ANNOT_FREETEXT:
             yield _Entry(box, "", _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
         elif kind == raw.FPDF_ANNOT_WIDGET and not form:
-            yield _Entry(box, *(_string(raw.FPDFAnnot_GetStringValue, annotation, key) for key in (b"T", b"V")), False)
+            name, value = (_string(raw.FPDFAnnot_GetStringValue, annotation, key) for key in (b"T", b"V"))
+            yield _Entry(box, name, value)
         elif kind == raw.FPDF_ANNOT_WIDGET:
             name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
             name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, annotation).replace("_", " ")

@@ -12,6 +12,7 @@ from .plain import BULLET, Mender
 _FIGURE = re.compile(r"[^\w\s]{0,3} ?(?:[A-Z]{3} )?\d[\d.,]*(?:\W+\d[\d.,]*)*[^\w\s]{0,3}(?: ?[^\W\d][^\s\d]{0,7})?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MARKER = re.compile(r"\W*(?:[\d.]{1,6}|[a-z]|[ivx]{1,4})?\W*")
+_CAPTION = re.compile(r"Tab\w*\.? ?\d")
 _REACH = 8
 """How many lines apart two cells of one row may be stored."""
 
@@ -74,7 +75,16 @@ def _extent(lines: list[Line], in_row: list[bool], first: int, floor: int) -> tu
     second = widest[1].left if len(widest) > 1 else None
     while end < len(lines) and (line := lines[end]).page == lines[first].page and not line.apart:
         step = (low - line.baseline) / line.size
+        beside = len(line.cells) == 1 and second is not None and line.right < second and 0 < step < 8
+        if beside and any(line.baseline < row.baseline < low and len(row.cells) > 1 for row in lines[end : end + 4]):
+            end += 1  # the name of a group, stored before its rows
+            continue
         if line.baseline > lines[first].baseline + 3 * line.size or step > (4 if in_row[end] else 2.2):
+            break
+        if _CAPTION.match(line.text) and len(line.cells) == 1:
+            break
+        if end > first + 2 and len(line.cells) > 2 and line.text == lines[first].text:  # the next table's header
+            end -= not in_row[end - 1]
             break
         if len(line.cells) >= max(2, len(widest)):
             widest, second = line.cells, line.cells[1].left
@@ -90,7 +100,7 @@ def _extent(lines: list[Line], in_row: list[bool], first: int, floor: int) -> tu
         inside = above.left > widest[0].right and above.right < widest[-1].right + 2 * above.size
         if not (above.page == lines[first].page and 0 < step < 2 and inside and len(above.text) < 50):
             break
-        if above.size > 1.1 * lines[first].size or re.match(r"Tab\w*\.? ?\d", above.text):
+        if above.size > 1.1 * lines[first].size or _CAPTION.match(above.text):
             break
         start -= 1
     return start, end
@@ -212,6 +222,9 @@ def _goes_on(row: list[_Level], below: _Level, between: float, width: int) -> bo
         return True
     if below.figures and len(filled) > 1 and filled & below.figures:  # the header, and the first row
         return False
+    again = [text for at, text in below.texts.items() if at in filled]
+    if len(again) > 2 and sum(text[0].isupper() for text in again) > 1:
+        return False
     small = all(text[0].islower() or text[0] == "(" for at, text in below.texts.items() if at in filled)
     return step < 0.88 * between or (small and not whole and bool(filled & set(below.texts)))
 
@@ -239,7 +252,8 @@ def _header(levels: list[_Level], columns: list[Cell], mender: Mender) -> list[s
         below = [" ".join(names[at]) for at in range(len(columns))]
         for cell in level.cells:
             others = {at for other in level.cells if other is not cell for at in _under(other, columns)}
-            for at in _span(cell, columns, below, others, level.size):
+            is_title = level is levels[0] is not levels[-1] and len(level.cells) == 1 and len(_under(cell, columns)) > 2
+            for at in range(1, len(columns)) if is_title else _span(cell, columns, below, others, level.size):
                 names[at].insert(
                     sum(other.left < cell.left and at in _under(other, columns) for other in level.cells), cell.text
                 )

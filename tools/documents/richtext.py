@@ -28,7 +28,7 @@ class _Group:
 def read_rtf(data: bytes, draft: Draft) -> None:
     from striprtf.striprtf import remove_pict_groups, rtf_to_text
 
-    source = remove_pict_groups(data.decode("cp1252", "replace"))
+    source = remove_pict_groups(data.decode("cp1252", "replace"))  # type: ignore[no-untyped-call]
     places = {place: "".join(pieces) for place, pieces in _shown(source).items()}
     page = "".join(re.findall(r"\\ansicpg\d+", source[:200]))
 

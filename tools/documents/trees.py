@@ -25,7 +25,8 @@ def parse_html(text: str) -> Element:
     data = re.sub(rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]));", b" ", data)
     root = html.document_fromstring(data + b"<p></p>", parser=parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        shallow = etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Shallow()))
+        target: Any = _Shallow()
+        shallow: Any = etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target))
         return html.document_fromstring(shallow, parser=parser)
     return root
 

@@ -140,7 +140,8 @@ class _Shown:
         scheme_id = _value(listed, "abstractNumId") or ""
         if link := _value(self._schemes.get(scheme_id), "numStyleLink"):
             scheme_id = next((id_ for id_, one in self._schemes.items() if _value(one, "styleLink") == link), "")
-        defined = [*self._schemes.get(scheme_id, listed).iterfind("{*}lvl"), *listed.iterfind(".//{*}lvl")]
+        scheme: Element = self._schemes.get(scheme_id, listed)
+        defined = [*scheme.iterfind("{*}lvl"), *listed.iterfind(".//{*}lvl")]
         levels = {_number(_attribute(level, "ilvl")): _level(level) for level in defined}
         named = {_attribute(style, "styleId") for style in styles[:1]}
         tied = next((_attribute(level, "ilvl") for level in defined if _value(level, "pStyle") in named), None)
