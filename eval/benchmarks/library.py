@@ -2,6 +2,7 @@
 
 python -m delvegraph.eval.benchmarks.library pages FOLDER     (a folder with an expected.jsonl)
 python -m delvegraph.eval.benchmarks.library scale 10000
+python -m delvegraph.eval.benchmarks.library index PATH       (a file or folder of your own)
 """
 
 import argparse
@@ -101,12 +102,11 @@ def scale(count: int) -> dict[str, Any]:
         again, *reopening = _timed(library.refresh)
         hits, *searching = zip(*(_timed(partial(library.search, query)) for query in queries), strict=True)
         text, index = (sum(path.stat().st_size for path in top.rglob("*.*")) for top in (docs, home))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "documents": indexed.loaded,
         "read_again": again.reread,
         "queries_with_hits": f"{sum(map(bool, hits))} of {len(queries)}",
-        "megabytes": {"text": text // 10**6, "index": index // 10**6, "peak_memory": peak // 10**6},
+        "megabytes": {"text": text // 10**6, "index": index // 10**6, "peak_memory": _peak_megabytes()},
         **{
             clock: {
                 "index_s": round(indexing[at], 1),
@@ -119,13 +119,26 @@ def scale(count: int) -> dict[str, Any]:
     }
 
 
+def _peak_megabytes(who: int = resource.RUSAGE_SELF) -> int:
+    return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024) // 10**6
+
+
+def index(path: Path) -> dict[str, Any]:
+    """A worker's memory is known only once it has ended, as it does after a large file."""
+    with TemporaryDirectory() as home:
+        indexed, seconds, _ = _timed(Library([path], Path(home)).refresh)
+    peaks = {"peak_mb": _peak_megabytes(), "worker_peak_mb": _peak_megabytes(resource.RUSAGE_CHILDREN)}
+    return {"documents": indexed.loaded, "index_s": round(seconds, 1), **peaks}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("pages").add_argument("folder", type=Path)
-    commands.add_parser("scale").add_argument("documents", type=int)
-    given = parser.parse_args()
-    result = pages(given.folder) if given.command == "pages" else scale(given.documents)
+    for command, kind in ((pages, Path), (scale, int), (index, Path)):
+        commands.add_parser(command.__name__).add_argument("given", type=kind)
+    arguments = parser.parse_args()
+    measures: dict[str, Callable[[Any], dict[str, Any]]] = {"pages": pages, "scale": scale, "index": index}
+    result = measures[arguments.command](arguments.given)
     print(json.dumps(result, indent=1, ensure_ascii=False))
     return int(bool(result.get("missing") or result.get("wrong_stub")))
 

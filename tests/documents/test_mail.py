@@ -47,3 +47,9 @@ def test_each_message_of_a_mailbox_is_read_once():
 
     assert document.text.count("The bell is late.") == 1
     assert (part_with(document, "late").locator, part_with(document, "late").heading) == ("message 2", "Bell")
+
+
+def test_spaces_that_a_gateway_adds_and_old_line_ends_change_nothing():
+    sent = message("Lamp", cte="quoted-printable").as_bytes()
+
+    assert all(BODY in read(sent.replace(b"\n", end), "a.eml").text for end in (b"  \n", b"\r", b"\r\n"))

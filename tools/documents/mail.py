@@ -24,6 +24,7 @@ _NO_CONTENT = re.compile(r"signature|pgp-keys|vcard|delivery-status")
 
 def read_mail(data: bytes, draft: Draft, open_: Open) -> None:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    data = re.sub(rb"=[ \t]+(?=\r?\n)", b"=", data if b"\n" in data else data.replace(b"\r", b"\n"))  # RFC 2045, 6.7
     raws = _NEXT_MESSAGE.split(data)[1:] if _NEXT_MESSAGE.match(data) else [data]
     for number, raw in enumerate(raws, start=1):
         message = message_from_bytes(re.sub(rb"(?m)^>(?=From )", b"", raw), policy=policy.default)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from .decoding import decode_text
 from .draft import Draft, meant
 from .grid import add_grid
 from .plain import BULLET
@@ -28,7 +29,7 @@ class _Group:
 def read_rtf(data: bytes, draft: Draft) -> None:
     from striprtf.striprtf import remove_pict_groups, rtf_to_text
 
-    source = remove_pict_groups(data.decode("cp1252", "replace"))  # type: ignore[no-untyped-call]
+    source = remove_pict_groups(decode_text(data))  # type: ignore[no-untyped-call]
     places = {place: "".join(pieces) for place, pieces in _shown(source).items()}
     page = "".join(re.findall(r"\\ansicpg\d+", source[:200]))
 
