@@ -33,7 +33,7 @@ def _identifier() -> Any:
 def _classify(sample: str) -> str:
     # Foreign names outweigh the few other words of a short English sentence, so its function words decide first.
     words = sample.split()
-    latin = sum(character < "\u0250" for character in sample) > 0.7 * len(sample)
+    latin = sample.isascii() or sum(character < "\u0250" for character in sample) > 0.7 * len(sample)
     if not words or (latin and len(_ENGLISH.findall(sample.lower())) >= len(words) / 14):
         return "en"
     with _loading:

@@ -8,7 +8,7 @@ import sentencex
 import snowballstemmer
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
-_TOKEN = re.compile(rf"(?P<unspaced>[{_CJK}]+)|\d+(?:[.,]\d+)*|(?:[^\W_{_CJK}]|[\u0900-\u0dff])+")
+_TOKEN = re.compile(rf"(([{_CJK}]+)|\d+(?:[.,]\d+)*|(?:[^\W_{_CJK}]|[\u0900-\u0dff])+)")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "ø": "o", "ł": "l", "ı": "i"})
@@ -38,6 +38,8 @@ def clean(text: str) -> str:
 
 def fold(text: str) -> str:
     """Text for comparing: no case, accents, curly quotes or runs of white space."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
     return " ".join(unicodedata.normalize("NFC", bare).translate(_PLAIN).split())
 
@@ -54,9 +56,8 @@ def _stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """Content words, folded and stemmed, in order. Scripts without spaces give overlapping pairs of characters."""
     found: list[str] = []
-    for match in _TOKEN.finditer(fold(text)):
-        word = match[0]
-        if match["unspaced"]:
+    for word, unspaced in _TOKEN.findall(fold(text)):
+        if unspaced:
             found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
         elif word not in _STOP_WORDS:
             found.append(word.replace(",", "") if word[0].isdigit() else _stem(word))

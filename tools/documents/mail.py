@@ -19,12 +19,14 @@ Open = Callable[[bytes, str, str], Content]
 """Reads an attachment, given its bytes, name and media type."""
 
 _NEXT_MESSAGE = re.compile(rb"^From \S+ +\w{3} \w{3} .*\n", re.MULTILINE)
+_PADDING = re.compile(rb"(=|^Content-Transfer-Encoding: *\S+)[ \t]+(?=\r?\n)", re.MULTILINE | re.IGNORECASE)
+"""Gateways add it (RFC 2045, 6.7), and the standard library would then leave the text undecoded."""
 _NO_CONTENT = re.compile(r"signature|pgp-keys|vcard|delivery-status")
 
 
 def read_mail(data: bytes, draft: Draft, open_: Open) -> None:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    data = re.sub(rb"=[ \t]+(?=\r?\n)", b"=", data if b"\n" in data else data.replace(b"\r", b"\n"))  # RFC 2045, 6.7
+    data = _PADDING.sub(rb"\1", data if b"\n" in data else data.replace(b"\r", b"\n"))
     raws = _NEXT_MESSAGE.split(data)[1:] if _NEXT_MESSAGE.match(data) else [data]
     for number, raw in enumerate(raws, start=1):
         message = message_from_bytes(re.sub(rb"(?m)^>(?=From )", b"", raw), policy=policy.default)
