@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, V
 from delvegraph.errors import UsageError
 
 DEFAULT_MODEL = "gpt-oss:20b"
+BUILTIN = "builtin"
 EXAMPLE_LIBRARY = Path(__file__).with_name("example")
 MECHANISMS = (
     *("verifier", "second_judge", "per_facet", "reflection"),
@@ -86,7 +87,9 @@ class Settings(BaseModel):
         "ollama", description="Ollama's own API, or an OpenAI-compatible one."
     )
     base_url: str | None = Field(None, description="The model server's address.")
-    model: str | None = Field(None, description=f"The model, or 'none' for quotes only. Default: {DEFAULT_MODEL}.")
+    model: str | None = Field(
+        None, description=f"A served model, a GGUF file, 'builtin', or 'none' for quotes. Default: {DEFAULT_MODEL}."
+    )
     role_models: Annotated[dict[Role, str], BeforeValidator(_pairs)] = Field({}, description="Other models, by role.")
     context: int = Field(8192, ge=2048, description="The model's window, in tokens.")
     thinking: Literal["off", "low", "medium", "high"] = Field("off", description="How much the model may reason.")
@@ -101,6 +104,7 @@ class Settings(BaseModel):
     scholar: Annotated[list[Scholar] | None, Listed] = Field(
         None, description="Scholarly services for tasks that need papers. Default: all, when search is the default."
     )
+    search_wait: float = Field(60, ge=0, description="Seconds to wait out a throttle when no other back end is left.")
     searxng_url: str | None = Field(None, description="The address of a SearXNG instance.")
     service_urls: Annotated[dict[Backend | Scholar, str], BeforeValidator(_pairs)] = Field(
         {}, description="Other addresses for search services, by name."
@@ -110,6 +114,7 @@ class Settings(BaseModel):
     exclude_domains: Annotated[list[str], Listed] = Field([], description="Never read pages of these domains.")
     since: Annotated[date | None, BeforeValidator(_day)] = Field(None, description="Skip sources published earlier.")
     allow_hosts: Annotated[list[str], Listed] = Field([], description="Private hosts that pages may be fetched from.")
+    fake_ips: bool = Field(False, description="Accept names that a VPN resolves into 198.18.0.0/15.")
     contact: str | None = Field(None, description="Your e-mail address, for services that ask who is calling.")
     cache_hours: float = Field(24, ge=0, description="How long searches and pages are reused across runs.")
 
@@ -130,6 +135,10 @@ class Settings(BaseModel):
     max_fetches: int | None = Field(None, ge=0, description="Stop after this many fetched pages.")
 
     home: Path = Field(default_factory=lambda: user_data_path("delvegraph"), description="Holds runs and caches.")
+    device: str = Field("cpu", description="Where the scorers run: cpu, cuda, cuda:1, mps or another of torch's.")
+    local_servers: Annotated[list[str], Listed] = Field(
+        ["127.0.0.1:1234", "127.0.0.1:8080"], description="Servers asked for their models if the default is missing."
+    )
     database: SecretStr | None = Field(None, description="A PostgreSQL URL. Default: SQLite, in the home folder.")
     api_key: SecretStr | None = Field(None, description="The model server's key, whatever its address.")
     openai_api_key: SecretStr | None = Field(None, description="Sent only to OpenAI's own address or OPENAI_BASE_URL.")
@@ -155,6 +164,12 @@ class Settings(BaseModel):
             return self.scholar
         chosen = self.search is not None or self.backends() != ["ddgs"]
         return [] if chosen else ["arxiv", "openalex", "semanticscholar", "crossref", "pubmed"]
+
+    def in_process(self) -> bool:
+        """Whether the model runs inside this process. Servers also give their models names that end in .gguf."""
+        name, served = self.model or "", self.base_url or self.provider != "ollama"
+        tagged = ":" in name[2:] or name.startswith("hf.co/")
+        return name == BUILTIN or (name.lower().endswith(".gguf") and not served and not tagged)
 
     def on(self, mechanism: str) -> bool:
         wanted = mechanism not in OPTIONAL or mechanism in self.enable or self.depth == "deep"
@@ -193,7 +208,7 @@ ECOSYSTEM = (
 )
 """Also read from the variable of the same name, without our prefix."""
 
-LOCAL = ("home", "database", "api_key", *ECOSYSTEM)
+LOCAL = ("home", "device", "local_servers", "database", "api_key", *ECOSYSTEM)
 """Never stored with a run: read again wherever it is resumed."""
 
 
@@ -205,6 +220,8 @@ def load_settings(**flags: Any) -> Settings:
             settings = settings.changed(**{name: value})
         except UsageError as error:
             raise UsageError(f"{error}{'' if origin == 'flag' else f' It comes from {origin}.'}") from None
+    if settings.model and settings.model != BUILTIN and settings.in_process():  # a resume may be in another folder
+        settings = settings.changed(model=str(Path(settings.model).expanduser().absolute()))
     return settings.changed(
         home=settings.home.expanduser(), docs=[path.expanduser().absolute() for path in settings.docs]
     )

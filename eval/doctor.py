@@ -2,15 +2,15 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from delvegraph.errors import DelvegraphError
+from delvegraph.errors import DelvegraphError, SourceSkipped
 from delvegraph.settings import Role, Settings
-from delvegraph.state import Call, Prompt
-from delvegraph.tools import Entails, ModelClient, ModelMissing, WebSearch
+from delvegraph.state import Call, Hit, Prompt
+from delvegraph.tools import Entails, Fetcher, ModelClient, ModelMissing, WebSearch, models_at_hand, without_login
 from delvegraph.verify.verifier import Verifier
 
 _SYSTEM = "Do as the message says. Reply with JSON only."
@@ -52,7 +52,10 @@ def diagnose(settings: Settings, *, entailer: Entails | None = None) -> Iterator
         yield Diagnosis("model", True, "None is chosen, so reports are made of quotes.")
     else:
         yield from _models(settings)
-    yield _tested("search", lambda: _search(settings))
+    hits: list[Hit] = []
+    yield _tested("search", lambda: _search(settings, hits))
+    if addresses := [*settings.urls, *(hit.url for hit in hits)]:
+        yield _tested("fetch", lambda: _fetch(settings, addresses[:3]))
     yield _tested("verifier", lambda: _verifier(Verifier(settings, entailer)))
 
 
@@ -70,16 +73,21 @@ def _failed(layer: str, error: DelvegraphError) -> Diagnosis:
     return Diagnosis(layer, False, f"{cause}." if cause else remedy, remedy if cause else "Mend that, and try again.")
 
 
+def _with_others(failure: Diagnosis, settings: Settings) -> Diagnosis:
+    chosen = settings.model or settings.base_url or settings.provider != "ollama"
+    return failure if chosen else replace(failure, remedy=models_at_hand(settings))
+
+
 def _models(settings: Settings) -> Iterator[Diagnosis]:
     try:
         client = ModelClient(settings)
         info = client.probe()
     except ModelMissing as error:
         yield Diagnosis("server", True, "It answers.")
-        yield _failed("model", error)
+        yield _with_others(_failed("model", error), settings)
         return
     except DelvegraphError as error:
-        yield _failed("server", error)
+        yield _with_others(_failed("server", error), settings)
         return
     server = " ".join(filter(None, (info.kind, info.version)))
     yield Diagnosis("server", True, f"{server} at {info.address}; calls at once: {info.slots}.")
@@ -207,19 +215,33 @@ class _Examination:
         return detail, ""
 
 
-def _search(settings: Settings) -> Outcome:
+def _search(settings: Settings, hits: list[Hit]) -> Outcome:
     """Each back end alone, since a working fallback would hide a broken first choice."""
     if not settings.backends():
         return "No web search is in use.", ""
     seen, broken = [], False
     for name in settings.backends():
-        search = WebSearch(settings.changed(search=[name]))
+        search = WebSearch(settings.changed(search=[name], search_wait=0))
         search.check()
         found = search.search("history of science")
         why = "; ".join(step.detail.rstrip(".") or step.outcome for step in found.steps)
         seen.append(f"{name} found {len(found.hits)} pages." if found.hits else f"{name} found nothing ({why}).")
+        hits += found.hits
         broken |= not found.hits
     return " ".join(seen), "Check that service and the network, or choose another with --search." * broken
+
+
+def _fetch(settings: Settings, addresses: list[str]) -> Outcome:
+    """One page is enough, since any one site may be down. Each refusal is told."""
+    fetcher, refusals = Fetcher(settings), []
+    for url in addresses:
+        try:
+            length = len(fetcher.fetch(url).text)
+        except SourceSkipped as why:
+            refusals.append(f"Skipped {without_login(url)}: {why}.")
+        else:
+            return " ".join([f"It read {length:,} characters of {without_login(url)}.", *refusals]), ""
+    return " ".join(refusals), "Mend what these reasons name, and check the network and any proxy."
 
 
 def _verifier(verifier: Verifier) -> Outcome:

@@ -27,7 +27,8 @@ def bind(role: Callable[..., Update], box: Toolbox) -> Callable[[Any], Update]:
             )
         kit = box.kit(state)
         try:
-            update = role(state, **{name: getattr(kit, name) for name in names})
+            with kit.heeding_waits():
+                update = role(state, **{name: getattr(kit, name) for name in names})
         except Stop as stop:
             update = {"stopped": Stopped.by(stop)}
         except GraphInterrupt:

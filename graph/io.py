@@ -17,16 +17,12 @@ from delvegraph.render import report_markdown
 from delvegraph.settings import DEFAULT_MODEL, LOCAL, MECHANISMS, RETIRED, Settings
 from delvegraph.state import Result, State, Stopped, Update
 from delvegraph.text import clean, terms
-from delvegraph.tools import RATIONED, Archive, ModelClient, ServerDown
+from delvegraph.tools import RATIONED, Archive, ModelClient, ModelMissing, ServerDown, models_at_hand
 
 from .binding import bind, plain
 from .toolbox import Kit, Toolbox
 
 LONGEST_QUESTION = 4000
-NO_MODEL = [
-    "No model was chosen and no Ollama answers, so this is an evidence brief of quotes.",
-    f"For a written report, start Ollama and run `ollama pull {DEFAULT_MODEL}`, or pass --model and --base-url.",
-]
 _NOT_PER_RUN = (*LOCAL, "mcp_servers", "base_url", "searxng_url", "service_urls")
 """A caller of a served graph may not start programs, or send the server's keys to another address."""
 
@@ -146,18 +142,21 @@ def _options(context: object, box: Toolbox) -> dict[str, Any]:
 
 
 def _with_model(state: State, box: Toolbox) -> State:
-    """A model that was chosen must answer. With none chosen and no Ollama, the run goes on without one."""
+    """A model that was chosen must answer. With none chosen and the default missing, the run goes on without one."""
     kit = box.kit(state)
     client: ModelClient | None = kit.client
     try:
-        return state.model_copy(update={"notes": list(client.probe().warnings) if client else []})
-    except ServerDown:
+        with kit.heeding_waits():
+            return state.model_copy(update={"notes": list(client.probe().warnings) if client else []})
+    except (ServerDown, ModelMissing) as error:
         box.close(state.run_id)
         settings = kit.settings
         chosen = settings.model or settings.role_models or settings.base_url or settings.provider != "ollama"
         if chosen or box.model or ((record := kit.archive.record()) and record.started):  # begun with a model
             raise
-        return state.model_copy(update={"options": {**state.options, "model": "none"}, "notes": NO_MODEL})
+        cause = "no Ollama answers" if isinstance(error, ServerDown) else f"Ollama has no {DEFAULT_MODEL}"
+        notes = [f"No model was chosen and {cause}, so this is an evidence brief of quotes.", models_at_hand(settings)]
+        return state.model_copy(update={"options": {**state.options, "model": "none"}, "notes": notes})
 
 
 def exit_(box: Toolbox) -> Callable[[Any], Update]:

@@ -1,7 +1,7 @@
 """The tools of a graph, and of each run in it. Nothing is loaded or contacted until a node needs it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
@@ -13,6 +13,7 @@ from langgraph.config import get_stream_writer
 from delvegraph.settings import Settings, load_settings
 from delvegraph.state import Document, Event, Scope
 from delvegraph.tools import (
+    WAITS,
     Archive,
     Brake,
     Budget,
@@ -54,6 +55,8 @@ class Toolbox:
     brake: Brake | None = None
     recordings: str = ""
     """A scope of the store in which runs share model replies, so that evaluations replay unchanged calls."""
+    listened_to: bool = False
+    """Whether someone shows the events. If not, downloads are announced on standard error."""
     _kits: dict[str, "Kit"] = field(default_factory=dict, init=False)
     _lock: Lock = field(default_factory=Lock, init=False)
 
@@ -103,7 +106,23 @@ class Kit:
         self.embedder = SentenceEmbedder() if settings.on("embeddings") else TermEmbedder()
         self.reader = box.reader or Reader()
         self.verifier = Verifier(settings, box.entailer)
+        self._listened_to = box.listened_to
         self.judged = self.verifier.can_judge
+
+    @contextmanager
+    def heeding_waits(self) -> Iterator[None]:
+        """Downloads and other long waits are told as events, and end when the run is stopped."""
+        tell = self.emit if self._listened_to else WAITS.get()
+
+        def heard(event: Event) -> None:
+            tell(event)
+            self.budget.check_brake()
+
+        token = WAITS.set(heard)
+        try:
+            yield
+        finally:
+            WAITS.reset(token)
 
     def read(self, ids: Iterable[str]) -> dict[str, Document]:
         return {id_: document for id_ in dict.fromkeys(ids) if (document := self.archive.document(id_))}

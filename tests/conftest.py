@@ -21,6 +21,7 @@ def own_home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DELVEGRAPH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("DELVEGRAPH_LOCAL_SERVERS", "[]")
     monkeypatch.chdir(tmp_path)
 
 

@@ -116,7 +116,7 @@ def _drive(
     from delvegraph.graph import assemble
 
     run_id = box.run_id
-    box = replace(box, evidence=storage.evidence, limiter=storage.limiter)
+    box = replace(box, evidence=storage.evidence, limiter=storage.limiter, listened_to=bool(listen))
     config: Any = {"configurable": {"thread_id": run_id}}
     with storage.checkpointer(run_id) as saver:
         graph = assemble(box, saver)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from delvegraph.checks import AN_ORDER, Case, ClaimCheck, Headings, in_doubt, judge_case, lead_in, prepare_case
 from delvegraph.settings import Settings, Strictness, load_settings
 from delvegraph.text import language_name, language_of
-from delvegraph.tools import Entailer, Entailment, Entails
+from delvegraph.tools import Entailer, Entailment, Entails, use_device
 
 from .clauses import clauses_of
 from .orders import orders_among
@@ -23,6 +23,7 @@ class Verifier:
     """Decides whether a source supports a claim. Runs, `verify` and `check_claim` all come through here."""
 
     def __init__(self, settings: Settings, entailer: Entails | None = None) -> None:
+        use_device(settings.device)
         self._strictness = settings.strictness
         self._entailer = entailer or Entailer(settings.verifier_model)
         stronger = getattr(self._entailer, "stronger", None) if settings.on("second_judge") else None

@@ -7,7 +7,11 @@ from delvegraph.state import Assignment, Event, Outcome, Update
 
 
 def hand_in(state: Assignment, *, settings: Settings, has_model: bool, judged: Judged, emit: Emit) -> Update:
-    entry, quotes = state.entry, [] if state.done else state.closest
+    told = {finding.id for finding in state.found}
+    entry, quotes = (
+        state.entry,
+        [] if state.done and has_model else [one for one in state.closest if one.id not in told],
+    )
     if state.done:
         status = "answered"
     elif quotes and not state.stopped and not (has_model and judged(state.language)):

@@ -154,7 +154,7 @@ class MiniWeb(Server):
     @property
     def settings(self):
         """The settings that make a run search here."""
-        return {"search": ["searxng"], "searxng_url": self.url, "allow_hosts": ["127.0.0.1"]}
+        return {"search": ["searxng"], "searxng_url": self.url, "allow_hosts": ["127.0.0.1"], "search_wait": 0}
 
     @property
     def queries(self):

@@ -33,6 +33,7 @@ class _Worker:
                 pass_fds=[theirs] if sys.platform == "linux" else [],
                 env={**os.environ, "PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
                 start_new_session=True,  # Ctrl-C is the parent's to handle
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
             )
         finally:
             os.close(theirs)

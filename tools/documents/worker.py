@@ -41,10 +41,10 @@ def _bind(lifeline: int, memory: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _listen(requests: "queue.Queue[tuple[bytes, bytes]]") -> None:
+def _listen(stream: IO[bytes], requests: "queue.Queue[tuple[bytes, bytes]]") -> None:
     try:
         while True:
-            requests.put((receive(sys.stdin.buffer), receive(sys.stdin.buffer)))
+            requests.put((receive(stream), receive(stream)))
     finally:
         os._exit(0)
 
@@ -70,8 +70,11 @@ def main(target: str, lifeline: str, memory: str) -> None:
     _bind(int(lifeline), int(memory))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a converter prints must not mix with the replies
+    # On Windows, loading numpy would wait for ever behind a pending read of standard input.
+    asked = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: queue.Queue[tuple[bytes, bytes]] = queue.Queue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(asked, requests), daemon=True).start()
     # The package's own __init__ would import the model clients and the database, which a parser has no use for.
     if spec := find_spec("delvegraph.tools"):
         sys.modules[spec.name] = module_from_spec(spec)

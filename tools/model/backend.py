@@ -14,6 +14,7 @@ from delvegraph.text import clean
 
 from .address import Endpoint
 from .in_flight import Clock, Line, client_options
+from .tokens import count_tokens
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -72,7 +73,8 @@ class Request:
     schema: dict[str, Any]
     traits: Traits
     max_tokens: int
-    temperature: float = 0
+    temperature: float | None = 0
+    """None leaves it to the model."""
     seed: int = 0
 
 
@@ -117,6 +119,14 @@ class Backend(ABC):
         """Built on first use, after the probe has settled the address. Its library is slow to import."""
         self._chat = self._chat or self._build()
         return self._chat
+
+    def count(self, text: str) -> int:
+        """A text's tokens."""
+        return count_tokens(text)
+
+    def known_fault(self, model: str) -> str:
+        """A remedy for replies that keep failing, where the server's version explains them."""
+        return ""
 
     def window_in_use(self, model: str) -> int | None:
         """The window that the loaded model really has, where the server tells."""

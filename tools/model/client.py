@@ -17,6 +17,7 @@ from .backend import Backend, ServerInfo, Traits
 from .exchange import REASONING_TOKENS, Exchange, Model, ServerFailed
 from .hosted import Hosted
 from .in_flight import BEAT, Clock, Tick
+from .in_process import InProcess
 from .ollama_api import Ollama
 from .openai_api import OpenAICompatible
 from .window import prompt_share
@@ -29,15 +30,18 @@ _REPLY_STREAK = 8
 """Failed calls in a row that stop a run. Bad replies get longer, since each role can do without the model."""
 
 
+def _backend_for(settings: Settings) -> Backend:
+    if settings.in_process():
+        return InProcess(settings)
+    return (Ollama if settings.provider == "ollama" else OpenAICompatible)(settings, endpoint(settings))
+
+
 class ModelClient:
     """Fills schemas with a model's replies. Shared by threads; constructing it contacts nothing."""
 
     def __init__(self, settings: Settings, chat_model: "BaseChatModel | None" = None) -> None:
         self._settings = settings
-        served = Ollama if settings.provider == "ollama" else OpenAICompatible
-        self._backend: Backend = (
-            served(settings, endpoint(settings)) if chat_model is None else Hosted(settings, chat_model)
-        )
+        self._backend = _backend_for(settings) if chat_model is None else Hosted(settings, chat_model)
         self._lock = Lock()
         self._info: ServerInfo | None = None
         self._models: dict[str, Model] = {}
@@ -46,7 +50,7 @@ class ModelClient:
 
     def name(self, role: Role) -> str:
         """The model that plays a role."""
-        if isinstance(self._backend, Hosted):
+        if isinstance(self._backend, Hosted | InProcess):
             return self._backend.name
         return self._settings.role_models.get(role) or self._settings.model or DEFAULT_MODEL
 
@@ -137,6 +141,7 @@ class ModelClient:
         broken = sum(isinstance(one, ServerFailed) for one in streak) >= _SERVER_STREAK
         if broken or len(streak) >= _REPLY_STREAK:
             remedy = "Check its server's log" if broken else "Choose another with --model"
+            remedy = self._backend.known_fault(call.model) or remedy
             raise ModelUnavailable(
                 f"The model '{call.model}' at {self._backend.address} failed {len(streak)} calls in a row "
                 f"({call.error}). {remedy}, or run `delvegraph doctor`."

@@ -88,7 +88,8 @@ class Exchange:
         said, leaked = split_reasoning(content)
         cut, musing = reply.finish in ("length", "max_tokens"), is_musing(said)
         self.said = "" if musing else said
-        if leaked or musing or reply.reasoning.strip():
+        # Some services hide the reasoning, and count it against the cap all the same.
+        if leaked or musing or reply.reasoning.strip() or (cut and not reply.content and reply.completion_tokens > 1):
             self._allow_reasoning(leaks=bool(leaked or musing), starved=cut and not self.said)
         if leaked and is_json(content):  # the reasoning is inside the strings, which are cleaned one by one
             self.said = ""
@@ -126,11 +127,12 @@ class Exchange:
         note = f"\nYour last reply could not be used ({complaint})." if complaint else ""
         if complaint or traits.mode != "schema":
             note += f"\nReply with only a JSON object of this form: {outline(self._schema)}"
-        self.sent = fit(self._prompt, self._model.budget(self._max_tokens), note)
+        self.sent = fit(self._prompt, self._model.budget(self._max_tokens), note, self._backend.count)
         room = self._model.traits.window - int(self.sent.tokens() * self._model.density)
         cap = max(1, min(self._max_tokens + self._model.traits.reasoning_tokens, room))
         schema, messages = constraint(self._schema), self.sent.messages(system_role="system" not in traits.refused)
-        return Request(self._model.name, messages, schema, traits, cap, temperature, self.cost.calls)
+        sampled = None if traits.thinking or traits.reasoned else temperature  # greedy thinking loops
+        return Request(self._model.name, messages, schema, traits, cap, sampled, self.cost.calls)
 
     def _send(self, request: Request, estimate: int) -> Reply | Failure:
         reply, started = Reply(), time.monotonic()
@@ -159,7 +161,7 @@ class Exchange:
     def _cut_at(self, request: Request, reply: Reply) -> int | None:
         """The window, if the server dropped part of the prompt without saying so."""
         model, read = self._model, reply.prompt_tokens
-        if self.sent.tokens() > 1000:
+        if self.sent.tokens() > 1000 and not reply.reasoning:  # Ollama counts the thinking as part of the prompt
             model.density = max(model.density, min(read / self.sent.tokens() * 1.02, 3))
         if not model.confirmed:
             model.confirmed = True

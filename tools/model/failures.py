@@ -24,6 +24,9 @@ _WINDOW = re.compile(
     re.IGNORECASE,
 )
 _QUOTA = re.compile(r"quota|billing|credit|usage limit|insufficient (?:funds|balance)", re.IGNORECASE)
+_RETRY_IN = re.compile(r"(?:retryDelay\W+|retry in )(\d+(?:\.\d+)?)s", re.IGNORECASE)
+"""Gemini calls its limit for a minute a quota, and gives the wait in the body."""
+_DAILY = re.compile("PerDay")
 _NO_SYSTEM = re.compile(r"system (?:role|message|prompt)|roles must alternate", re.IGNORECASE)
 _FORMAT = re.compile(r"format|schema|grammar|json_object|structured|guided", re.IGNORECASE)
 
@@ -41,8 +44,14 @@ def failure(error: BaseException, line: Line) -> Failure:
     """The meaning of an error that a chat model raised."""
     status = line.status or getattr(error, "status_code", None)
     status = status if isinstance(status, int) and status >= 300 else None
-    text = line.body if status and line.body else str(error) or type(error).__name__
+    # A gateway that has already sent its 200 puts the error, with its real status, in the body.
+    told = _error_in(line.body) or getattr(error, "body", None)
+    text = line.body if (status or told) and line.body else str(error) or type(error).__name__
+    if not status and isinstance(told, dict) and re.fullmatch(r"[45]\d\d", str(told.get("code"))):
+        status = int(told["code"])
     wait = _seconds(line.retry_after or getattr(getattr(error, "response", None), "headers", {}).get("retry-after"))
+    if wait is None and (delay := _RETRY_IN.search(text)) and not _DAILY.search(text):
+        wait = float(delay[1])
     kind = _kind(status, text, wait) if status or not _unreachable(error) else "down"
     window = _WINDOW.search(text) if kind == "overflow" else None
     message = f"HTTP {status}: {_message(text)}" if status else _message(text)
@@ -77,11 +86,16 @@ def _unreachable(error: BaseException | None) -> bool:
     return False
 
 
-def _message(text: str) -> str:
+def _error_in(body: str) -> object:
     with suppress(ValueError, LookupError, TypeError):
-        error = json.loads(text)["error"]
-        return str(error["message"] if isinstance(error, dict) else error)
-    return text
+        answer = json.loads(body)
+        return (answer[0] if isinstance(answer, list) else answer)["error"]
+    return None
+
+
+def _message(text: str) -> str:
+    error = _error_in(text)
+    return str((error.get("message") if isinstance(error, dict) else error) or text)
 
 
 def _seconds(header: str | None) -> float | None:

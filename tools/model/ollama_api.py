@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class Ollama(Backend):
     optional = ("think",)
+    _version: tuple[int, ...] = ()
 
     def probe(self, names: list[str]) -> tuple[ServerInfo, dict[str, Traits]]:
         status, tags = self.fetch(f"{self.address}/api/tags")
@@ -37,6 +38,8 @@ class Ollama(Backend):
                 "If the run is slow, use one model for every role."
             )
         version = self.fetch(f"{self.address}/api/version")[1].get("version")
+        self._version = tuple(map(int, re.findall(r"\d{1,6}", str(version or ""))[:3]))
+        warnings += [f"{fault}." for name in names if (fault := self.known_fault(name))]
         info = ServerInfo(
             address=self.address,
             kind="Ollama",
@@ -66,6 +69,10 @@ class Ollama(Backend):
             thinking=can_think and (levels or self.settings.thinking != "off"),
             template=None if template is None else bool(built_in) or template.strip() not in ("", "{{ .Prompt }}"),
         )
+
+    def known_fault(self, model: str) -> str:
+        old = (0, 0, 0) < self._version < (0, 12, 4) and re.search("gpt-?oss", model, re.IGNORECASE)
+        return "Upgrade Ollama: before 0.12.4, gpt-oss gives no reply when asked for a schema" if old else ""
 
     def window_in_use(self, model: str) -> int | None:
         loaded = entries(self.fetch(f"{self.address}/api/ps")[1], "models")
@@ -105,8 +112,8 @@ class Ollama(Backend):
             "options": {
                 "num_ctx": self.settings.context,  # never the learned window: a new value reloads the model
                 "num_predict": request.max_tokens,
-                "temperature": request.temperature,
                 "seed": request.seed,
+                **({} if request.temperature is None else {"temperature": request.temperature}),
             },
         }
 

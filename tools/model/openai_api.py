@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _KINDS = {"llamacpp": "llama.cpp", "vllm": "vLLM", "library": "Ollama", "organization_owner": "LM Studio"}
 """Servers by the owner that they give their models."""
-_LEVELS = re.compile(r"gpt-?oss|(?:^|/)(?:o\d|gpt-5)", re.IGNORECASE)
+_LEVELS = re.compile(r"gpt-?oss|(?:^|/)(?:o\d|gpt-(?:[5-9]|[1-24-9]\d))", re.IGNORECASE)
 _BATCHING_SLOTS = 4
 
 
@@ -52,7 +52,7 @@ class OpenAICompatible(Backend):
             slots=smallest(own.get("total_slots")) or (_BATCHING_SLOTS if kind in ("vLLM", "OpenAI") else 1),
             warnings=_warnings(kind, names),
         )
-        return info, {name: self._traits(name, entry or {}, own) for name, entry in chosen.items()}
+        return info, {name: self._traits(name, entry or {}, own, kind) for name, entry in chosen.items()}
 
     def _listed(self) -> list[dict[str, Any]]:
         """The server's models. Also settles the address, which people give with and without /v1."""
@@ -71,7 +71,7 @@ class OpenAICompatible(Backend):
             self.address = typed
         return entries(answer, "data")
 
-    def _traits(self, name: str, entry: dict[str, Any], own: dict[str, Any]) -> Traits:
+    def _traits(self, name: str, entry: dict[str, Any], own: dict[str, Any], kind: str) -> Traits:
         window = smallest(
             (own.get("default_generation_settings") or {}).get("n_ctx"),
             *map(entry.get, ("max_model_len", "context_length", "context_window", "loaded_context_length")),
@@ -79,6 +79,8 @@ class OpenAICompatible(Backend):
         levels = bool(_LEVELS.search(name))
         return Traits(
             window=min(self.settings.context, window or self.settings.context),
+            # LM Studio's grammar blocks gpt-oss's control tokens, which leaves valid JSON full of junk.
+            mode="text" if kind == "LM Studio" and re.search("gpt-?oss", name, re.IGNORECASE) else "schema",
             refused=frozenset({"chat_template_kwargs", "max_tokens"} if self.server.origin == OPENAI else ()),
             can_think=True,
             levels=levels,
@@ -125,7 +127,7 @@ class OpenAICompatible(Backend):
             body["reasoning_effort"] = self.level()
         if not traits.levels:
             body["chat_template_kwargs"] = {"enable_thinking": traits.thinking}
-        accepted = {name: value for name, value in body.items() if name not in traits.refused}
+        accepted = {name: value for name, value in body.items() if name not in traits.refused and value is not None}
         return self.chat(), {"model": request.model, "extra_body": accepted}
 
     def stream(self, request: Request, reply: Reply) -> None:

@@ -1,6 +1,7 @@
 """Fitting a prompt into a token budget."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from delvegraph.state import Prompt
@@ -21,6 +22,7 @@ class Fitted:
     system: str
     examples: list[tuple[str, str]]
     user: str
+    count: Callable[[str], int] = count_tokens
 
     def messages(self, *, system_role: bool = True) -> list[tuple[str, str]]:
         """For a template without a system role, that text opens the first message."""
@@ -31,7 +33,7 @@ class Fitted:
         return [("system", self.system)] * bool(self.system) + turns
 
     def tokens(self) -> int:
-        return _TEMPLATE + sum(count_tokens(text) + _TURN for _, text in self.messages())
+        return _TEMPLATE + sum(self.count(text) + _TURN for _, text in self.messages())
 
 
 def prompt_share(window: int) -> int:
@@ -39,7 +41,7 @@ def prompt_share(window: int) -> int:
     return window * 6000 // 8192
 
 
-def fit(prompt: Prompt, budget: int, note: str = "") -> Fitted:
+def fit(prompt: Prompt, budget: int, note: str = "", count: Callable[[str], int] = count_tokens) -> Fitted:
     """Drop trailing items, then examples, then cut. The first item always stays, and `note` ends the message."""
     longest = budget * 8  # no character counts for less than an eighth of a token, so more can never fit
     before, after = (_plain(_ends(text, longest)) for text in (prompt.before, prompt.after))
@@ -47,7 +49,7 @@ def fit(prompt: Prompt, budget: int, note: str = "") -> Fitted:
     system, examples = prompt.system, list(prompt.examples)
 
     def built() -> Fitted:
-        return Fitted(system, examples, _joined(before, "\n".join(items), after, note))
+        return Fitted(system, examples, _joined(before, "\n".join(items), after, note), count)
 
     while examples and built().tokens() > budget:
         examples.pop()
@@ -59,7 +61,7 @@ def fit(prompt: Prompt, budget: int, note: str = "") -> Fitted:
         items = [head(item, limit) for item in items]
     elif len(examples) == len(prompt.examples):
         for item in (_plain(item[:longest]) for item in prompt.items[1:]):
-            room -= count_tokens(item) + 1
+            room -= count(item) + 1
             if room < 0:
                 break
             items.append(item)

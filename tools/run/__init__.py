@@ -1,5 +1,6 @@
 """The tools as one run uses them: budgeted, journalled and safe to repeat."""
 
+from ..waits import WAITS
 from .budget import RESEARCH_SHARE, Brake, Budget
 from .gathering import Web
 from .model import Model
@@ -8,4 +9,4 @@ from .own_sources import OwnSources, outdated_copy
 Shelf = OwnSources
 """The name under which it was released."""
 
-__all__ = ["RESEARCH_SHARE", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web", "outdated_copy"]
+__all__ = ["RESEARCH_SHARE", "WAITS", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web", "outdated_copy"]

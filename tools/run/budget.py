@@ -54,10 +54,13 @@ class Budget:
         """Stop this run alone. The brake is the caller's, and other runs may share it."""
         self._halted = self._halted or stop
 
-    def check(self, share: float = 1) -> None:
-        """Raise Stop if the run is halted, the brake is on or the given share of the time is up."""
+    def check_brake(self) -> None:
         if self._brake.reason:
             raise Stop(self._brake.reason)
+
+    def check(self, share: float = 1) -> None:
+        """Raise Stop if the run is halted, the brake is on or the given share of the time is up."""
+        self.check_brake()
         if self._halted:
             raise self._halted
         if self._minutes and time.monotonic() - self._began > self._minutes * 60 * share:

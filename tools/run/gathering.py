@@ -98,7 +98,8 @@ class Web:
                 return None
             stub = document.source.stub
             id_ = "" if stub else self._archive.keep(document)
-            outcome = Step(kind="fetch", target=hit.url, outcome="skipped" if stub else "ok", detail=stub or "")
+            detail = stub or "".join(f"not read: {what}" for what in document.unread[:1])
+            outcome = Step(kind="fetch", target=hit.url, outcome="skipped" if stub else "ok", detail=detail)
             self.log([outcome], task)
             store.put(run_id, "page", key, {"id": id_})
             return id_ or None
@@ -128,8 +129,7 @@ class Web:
         return found
 
     def _download(self, hit: Hit, key: str) -> Document:
-        fetch = partial(read_paper, hit, self._fetcher) if hit.record else partial(self._fetcher.fetch, hit.url)
-        document = contained(fetch, self._budget)
+        document = contained(partial(read_paper, hit, self._fetcher, self._scholarly.full_text), self._budget)
         if not document.source.stub:
             self._archive.cache("page", key, document, self._hours)
         return document

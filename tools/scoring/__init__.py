@@ -2,6 +2,7 @@
 
 from .embedder import Embeds, SentenceEmbedder, TermEmbedder, Vectors, unit
 from .entailer import Entailer, Entailment, Entails
+from .loading import use_device
 from .ranker import Ranker, Ranks
 from .reader import Reader, Reading, Reads
 
@@ -19,4 +20,5 @@ __all__ = [
     "TermEmbedder",
     "Vectors",
     "unit",
+    "use_device",
 ]

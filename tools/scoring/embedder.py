@@ -67,4 +67,4 @@ def _load(name: str) -> Any:
 
         return SentenceTransformer(name, **options)
 
-    return ready(load, lambda loaded: loaded[0].auto_model)
+    return ready(name, load, lambda loaded: loaded[0].auto_model)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from delvegraph.errors import ScorerUnavailable
+from delvegraph.errors import ScorerUnavailable, Stop
 from delvegraph.text import clean
 
 from .compact import precision
@@ -59,10 +59,12 @@ def encoder(name: str, multilingual: bool | None = None) -> Encoder:
     """The process's one copy of a model: a hub name or a folder."""
     try:
         return resident("encoder", name, multilingual, Encoder)
+    except Stop:
+        raise
     except Exception as error:  # the hub, safetensors and torch have no common error type
         raise ScorerUnavailable(
-            f"The model {name} cannot be loaded: {cause_of(error)}. Check its name and the connection to the"
-            " Hugging Face hub, or set verifier_model or ranker_model to a local folder."
+            f"The model {name} cannot be loaded: {cause_of(error)}. Check its name, the `device` setting and the"
+            " connection to the Hugging Face hub, or set verifier_model or ranker_model to a local folder."
         ) from error
 
 
@@ -85,6 +87,6 @@ def _load(name: str) -> Any:
 
         return CrossEncoder(name, activation_fn=torch.nn.Identity(), model_kwargs={"dtype": "auto"}, **options)
 
-    model = ready(load, lambda loaded: loaded.model)
+    model = ready(name, load, lambda loaded: loaded.model)
     model.max_seq_length = min(model.max_seq_length or _MAX_TOKENS, _MAX_TOKENS)
     return model

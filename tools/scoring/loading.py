@@ -1,4 +1,4 @@
-"""Loading scorers: once a process, on first use, in silence, and for one language at a time."""
+"""Loading scorers: once a process, on first use, and for one language at a time."""
 
 import ctypes
 import gc
@@ -10,8 +10,10 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
+from ..hub import from_hub
 from .compact import compact
 
 # Read when torch is imported. Spinning threads would take the cores from a language model on the same machine.
@@ -35,8 +37,18 @@ class _Held:
     used: float = 0
 
 
+_device = "cpu"
 _held: dict[tuple[str, str], _Held] = {}
 _unloaded: dict[tuple[str, str], float] = {}
+
+
+def use_device(name: str) -> None:
+    """Where this process's scorers run. Left alone, the libraries would take a GPU that the language model needs."""
+    global _device
+    if name != _device:
+        with TURN:
+            _device = name
+            _held.clear()
 
 
 def resident(kind: str, name: str, multilingual: bool | None, load: Callable[[str], Loaded]) -> Loaded:
@@ -59,8 +71,8 @@ def resident(kind: str, name: str, multilingual: bool | None, load: Callable[[st
         return model
 
 
-def ready(load: Callable[..., Loaded], network_of: Callable[[Loaded], Any]) -> Loaded:
-    """Load weights in silence, from the cache where they are in it, and make them compact."""
+def ready(name: str, load: Callable[..., Loaded], network_of: Callable[[Loaded], Any]) -> Loaded:
+    """Load weights, from the cache where they are in it, and make them compact. `load` is given the device."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import transformers
@@ -69,10 +81,7 @@ def ready(load: Callable[..., Loaded], network_of: Callable[[Loaded], Any]) -> L
         transformers.logging.disable_progress_bar()
         for library in ("sentence_transformers", "huggingface_hub"):
             logging.getLogger(library).setLevel(logging.ERROR)
-        try:
-            loaded = load(local_files_only=True)
-        except (OSError, ValueError):  # not in the cache yet, or only in part
-            loaded = load()
+        loaded = from_hub(name, partial(load, device=_device))
         compact(network_of(loaded))
     return loaded
 

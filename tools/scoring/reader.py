@@ -45,7 +45,7 @@ def _read(name: str, question: str, text: str) -> Reading:
     )
     offsets = tokens.pop("offset_mapping")[0].tolist()
     with torch.inference_mode():
-        output = network(**tokens)
+        output = network(**tokens.to(network.device))
     starts, ends = output.start_logits[0].float().tolist(), output.end_logits[0].float().tolist()
     inside = [n for n, side in enumerate(tokens.sequence_ids()) if side == 1]
     spans = ((starts[a] + ends[b], a, b) for n, a in enumerate(inside) for b in inside[n : n + _LONGEST_ANSWER])
@@ -56,9 +56,8 @@ def _read(name: str, question: str, text: str) -> Reading:
 def _load(name: str) -> tuple[Any, Any]:
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-    def load(**options: Any) -> tuple[Any, Any]:
-        return AutoTokenizer.from_pretrained(name, **options), AutoModelForQuestionAnswering.from_pretrained(
-            name, **options
-        )
+    def load(device: str, **options: Any) -> tuple[Any, Any]:
+        network = AutoModelForQuestionAnswering.from_pretrained(name, **options)
+        return AutoTokenizer.from_pretrained(name, **options), network.to(device)
 
-    return ready(load, lambda loaded: loaded[1])
+    return ready(name, load, lambda loaded: loaded[1])

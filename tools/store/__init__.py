@@ -1,8 +1,17 @@
 """Where evidence, model calls and results are kept."""
 
 from .archive import RATIONED, Archive
-from .keys import without_keys
+from .keys import without_keys, without_login
 from .protocol import CACHE, EvidenceStore
 from .sqlite import SqliteStore, sqlite_errors
 
-__all__ = ["CACHE", "RATIONED", "Archive", "EvidenceStore", "SqliteStore", "sqlite_errors", "without_keys"]
+__all__ = [
+    "CACHE",
+    "RATIONED",
+    "Archive",
+    "EvidenceStore",
+    "SqliteStore",
+    "sqlite_errors",
+    "without_keys",
+    "without_login",
+]

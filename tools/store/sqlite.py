@@ -92,7 +92,9 @@ class SqliteStore:
             self._execute(scope, "delete from item where written < ?", (time.time() - older_than,))
         elif self.folder(scope).exists():
             with sqlite_errors(self.folder(scope)):
-                shutil.rmtree(self.folder(scope))
+                for path in self.folder(scope).glob("*.db*"):
+                    path.unlink(missing_ok=True)
+                shutil.rmtree(self.folder(scope), ignore_errors=True)  # Windows cannot delete the lock while it is held
 
     def _execute(self, scope: str, sql: str, parameters: tuple[Any, ...], create: bool = False) -> list[Json]:
         path = self.folder(scope) / "evidence.db"

@@ -12,7 +12,7 @@ from delvegraph.state import Hit
 
 from .limiter import Limiter
 from .replies import dig, items, line, prose
-from .service import SPENT, Query, Service, ServiceError, json_of
+from .service import CONTROL_QUERY, SPENT, Query, Service, ServiceError, json_of
 from .transport import retry_after
 from .urls import Scope, is_loopback, parse, site_of
 
@@ -47,11 +47,13 @@ class Searxng(Service):
     def page(self, query: Query, number: int) -> tuple[list[Hit], bool]:
         params = {"q": with_sites(query, self.scope), "format": "json", "language": query.language}
         paged = {**params, "pageno": number + 1, "time_range": period(self.scope.since)}
-        data = json_of(self.request(f"{self.url}/search", paged), "results")
+        data = json_of(self.request(address := f"{self.url}/search", paged), "results")
         results = items(data, "results")
         failed = ", ".join(f"{line(engine, 0)} ({line(engine, 1)})" for engine in items(data, "unresponsive_engines"))
         if failed and not results and number == 0:
             blocked = re.search("captcha|too many|denied|suspended", failed, re.IGNORECASE)
+            if blocked and items(json_of(self.request(address, {**params, "q": CONTROL_QUERY}), "results"), "results"):
+                return [], False
             # No rest: one engine that is always down must not silence the others after an empty query.
             raise ServiceError("blocked" if blocked else "failed", f"its engines gave no answer: {failed}", wait=0)
         hits = [

@@ -10,7 +10,7 @@ from ..threads import within
 from .backends import period, with_sites
 from .limiter import Limiter
 from .replies import items, line, prose
-from .service import LIMITS, SPENT, Query, Service, ServiceError, json_of
+from .service import CONTROL_QUERY, COOL_DOWN, LIMITS, SPENT, Query, Service, ServiceError, json_of
 from .transport import proxy_for
 from .urls import parse
 
@@ -31,7 +31,6 @@ _COUNTRIES = {
 }
 _COUNTRIES |= {"uk": "ua", "vi": "vn", "he": "il", "hi": "in", "ar": "xa"}
 _COUNTRIES |= {code: code for code in ("de", "fr", "es", "it", "nl", "pl", "ru", "tr", "fi", "hu", "ro", "bg", "no")}
-_CONTROL_QUERY = "weather"
 
 
 class Ddgs(Service):
@@ -48,7 +47,7 @@ class Ddgs(Service):
         size = 2 * query.limit if self.scope.exclude else query.limit
         results = self._text(with_sites(query, self.scope), region=region, timelimit=span and span[0], max_results=size)
         # ddgs reports a block as "no results". A word that always has some tells the two apart.
-        if not results and not self._text(_CONTROL_QUERY, max_results=1):
+        if not results and not self._text(CONTROL_QUERY, max_results=1):
             raise ServiceError("blocked", "throttled: even a common word finds nothing", retry=True)
         return [Hit(url=line(r, "href"), title=prose(r, "title"), snippet=prose(r, "body")) for r in results], False
 
@@ -67,11 +66,14 @@ class Ddgs(Service):
         except exceptions.RatelimitException:
             raise ServiceError("blocked", "throttled", retry=True) from None
         except (exceptions.TimeoutException, TimeoutError):
-            raise ServiceError("failed", "its engines did not answer in time") from None
+            raise ServiceError("failed", "its engines did not answer in time", wait=COOL_DOWN) from None
         except exceptions.DDGSException as error:
-            if "No results" in str(error):
-                return []
-            raise ServiceError("failed", "its engines could not be reached; check the connection") from None
+            # It raises the last error of any one engine, also when the others were only throttled or found nothing.
+            if text == CONTROL_QUERY and "No results" not in str(error):
+                raise ServiceError(
+                    "blocked", "its engines are throttled, or check the connection", retry=True
+                ) from None
+            return []
 
 
 class Tavily(Service):

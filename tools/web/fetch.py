@@ -1,10 +1,15 @@
 """Fetching one page safely and politely."""
 
+import re
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from http.cookiejar import CookieJar
+from types import SimpleNamespace
+from typing import Any
+from urllib.request import Request
 
 from protego import Protego
 from urllib3.util import Url
@@ -18,12 +23,14 @@ from .browser import browser_installed, render
 from .guard import Resolver, checked_addresses, system_resolver
 from .limiter import PROCESS_LIMITER, Limiter
 from .transport import PRODUCT, Exchange, FetchLimits, Reply, retry_after, user_agent
-from .urls import Scope, host_of, parse
+from .urls import Scope, host_of, parse, under
 
 HOST_INTERVAL = 1.0
 _PART_INTERVAL = 0.1
 _ROBOTS_BYTES = 512_000
 _ROBOTS_SECONDS = 24 * 3600
+_WIKIMEDIA = ("wikipedia.org", "wikimedia.org", "wikidata.org", "wiktionary.org", "wikisource.org", "wikibooks.org")
+"""Their policy asks a program to say how its user can be reached."""
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"
 
 
@@ -36,12 +43,28 @@ class _Visit:
     """The user named this page, so the domain and date filters leave it alone."""
     part_of: Url | None = None
     """The page whose scripts ask for this."""
+    jar: CookieJar = field(default_factory=CookieJar)
+    """Publishers send each new client through a cookie check. Nothing outlives the visit."""
+
+    def cookies_for(self, url: Url) -> dict[str, str]:
+        self.jar.add_cookie_header(request := Request(url._replace(auth=None).url))
+        return dict(request.unredirected_hdrs)
+
+    def keep_cookies(self, reply: Reply) -> None:
+        response: Any = SimpleNamespace(info=lambda: reply.headers)
+        self.jar.extract_cookies(response, Request(reply.url._replace(auth=None).url))
 
     def wait(self, pause: Callable[[], None]) -> None:
         """Waiting that is our own politeness does not count against the page."""
         began = time.monotonic()
         pause()
         self.deadline += time.monotonic() - began
+
+
+def _before_ddgs(url: str) -> str:
+    """ddgs unquotes each address and writes its spaces as "+". A path's last "?" then looks like an empty query."""
+    path, mark, query = re.sub(r"\?$", "%3F", url).partition("?")
+    return path.replace("+", "%20") + mark + query
 
 
 class Fetcher:
@@ -57,6 +80,7 @@ class Fetcher:
     ) -> None:
         self._scope = Scope(settings)
         self._asked_for = {url.strip() for url in settings.urls}
+        self._contact = settings.contact
         self._renders = settings.on("browser")
         self._resolver = resolver or system_resolver
         self._limiter = limiter or PROCESS_LIMITER
@@ -69,8 +93,12 @@ class Fetcher:
     def fetch(self, url: str) -> Document:
         visit = _Visit(time.monotonic() + self._limits.seconds, url.strip() in self._asked_for)
         reply = self._follow(parse(url), lambda hop: self._page(hop, visit))
+        if reply.status == 404 and (undone := _before_ddgs(url)) != url:
+            reply = self._follow(parse(undone), lambda hop: self._page(hop, visit))
         if not 200 <= reply.status < 300:
-            raise SourceSkipped(f"the server answered HTTP {reply.status}")
+            nameless = reply.status in (403, 429) and under(host_of(reply.url), _WIKIMEDIA) and not self._contact
+            remedy = "; Wikimedia asks who is calling, so set `contact` (DELVEGRAPH_CONTACT) to your e-mail address"
+            raise SourceSkipped(f"the server answered HTTP {reply.status}{remedy * nameless}")
         address = reply.url._replace(auth=None).url
         document = read_document(reply.body, address, reply.headers.get("content-type", ""))
         if "JavaScript" in (document.source.stub or "") and self._renders and browser_installed():
@@ -123,8 +151,9 @@ class Fetcher:
         for _ in range(2):
             addresses = checked_addresses(url, self._scope, self._resolver)
             visit.wait(lambda: self._take_turn(host, interval))
-            exchange = Exchange(url, {"User-Agent": user_agent(), "Accept": _ACCEPT}, limits)
-            reply = exchange.send(visit.deadline, addresses)
+            agent = user_agent(self._contact if under(host_of(url), _WIKIMEDIA) else None)
+            exchange = Exchange(url, {"User-Agent": agent, "Accept": _ACCEPT, **visit.cookies_for(url)}, limits)
+            visit.keep_cookies(reply := exchange.send(visit.deadline, addresses))
             if reply.status not in (429, 503) or (pause := retry_after(reply.headers)) is None:
                 break
             self._resting[host] = time.monotonic() + pause

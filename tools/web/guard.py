@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Callable, Sequence
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from urllib3.util import Url
 
@@ -16,6 +16,7 @@ Resolver = Callable[[str], Sequence[str]]
 """The IP addresses of a host name. Raises OSError when there are none."""
 
 _NAT64 = IPv6Network("64:ff9b::/96")
+_FAKE = IPv4Network("198.18.0.0/15")
 _PRIVATE_NAMES = ("localhost", "local", "internal", "intranet", "lan", "corp", "home", "arpa")
 _RESOLVE_SECONDS = 10
 
@@ -44,6 +45,13 @@ def checked_addresses(url: Url, scope: Scope, resolver: Resolver) -> Sequence[st
     if not addresses and not proxy_for(url):
         raise SourceSkipped(f"the name {host} does not resolve")
     public = all(map(is_public, addresses)) if addresses else "." in host and not under(host, _PRIVATE_NAMES)
+    if not public and addresses and not literal(host) and all(ip_address(each) in _FAKE for each in addresses):
+        if not scope.fake_ips and not scope.allows_host(url):
+            raise SourceSkipped(
+                f"{host} resolves to the private range {_FAKE}, as under a VPN with fake IPs;"
+                " DELVEGRAPH_FAKE_IPS=true accepts that"
+            )
+        public = "." in host and not under(host, _PRIVATE_NAMES)
     if not public and not scope.allows_host(url):
         raise SourceSkipped(f"{host} is a private address; --allow-host {host} allows it")
     return addresses

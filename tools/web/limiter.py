@@ -22,7 +22,7 @@ class LocalLimiter:
     def wait(self, key: str, interval: float) -> None:
         with self._lock:
             now = time.monotonic()
-            turn = self._turns[key] = max(now, self._turns.get(key, now - interval) + interval)
+            turn = self._turns[key] = max(now, self._turns[key] + interval) if key in self._turns else now
         if turn > now:
             time.sleep(turn - now)
 

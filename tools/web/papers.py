@@ -1,8 +1,7 @@
 """Records of papers: making them, merging those of one work, and reading the work."""
 
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote
 
 from delvegraph.errors import SourceSkipped
@@ -109,22 +108,24 @@ def merge(rankings: Sequence[Sequence[Hit]]) -> list[Hit]:
     return sorted(merged, key=lambda hit: (not (hit.snippet or hit.full_text_url), hit.record and hit.record.retracted))
 
 
-def read_paper(hit: Hit, fetcher: Fetcher) -> Document:
+def read_paper(hit: Hit, fetcher: Fetcher, archives: Callable[[str], Document | None] = lambda url: None) -> Document:
     """The open full text, else the abstract, else the publisher's page. The source's details are the record's."""
-    record = hit.record
+    record, unread = hit.record, []
     if record is None:
         return fetcher.fetch(hit.url)
-    if hit.full_text_url:
-        with suppress(SourceSkipped):
-            return _described(_fetch_paper(hit.full_text_url, hit, fetcher), record)
+    if url := hit.full_text_url:
+        try:
+            return _described(_checked(archives(url) or fetcher.fetch(url), hit), record)
+        except SourceSkipped as why:
+            unread = [f"all but its abstract ({why})"]
     if hit.snippet:
-        return _described(text_document(hit.snippet, record.url, record.title, kind="academic"), record)
-    return _described(_fetch_paper(hit.url, hit, fetcher), record)
+        abstract = text_document(hit.snippet, record.url, record.title, kind="academic")
+        return _described(abstract.model_copy(update={"unread": unread}), record)
+    return _described(_checked(fetcher.fetch(hit.url), hit), record)
 
 
-def _fetch_paper(url: str, hit: Hit, fetcher: Fetcher) -> Document:
+def _checked(document: Document, hit: Hit) -> Document:
     """Links to full texts also lead to log-in pages and to other papers, which must not get this one's name."""
-    document = fetcher.fetch(url)
     if document.source.stub:
         raise SourceSkipped(document.source.stub)
     opening = f"{document.source.title}\n{document.text[:5000]}"

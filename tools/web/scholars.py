@@ -7,8 +7,11 @@ from datetime import date
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from delvegraph.state import Hit
+from delvegraph.errors import SourceSkipped
+from delvegraph.state import Document, Hit
 
+from ..documents import read_document
+from .jats import page_of
 from .papers import paper
 from .replies import dig, items, line, prose
 from .service import SPENT, Query, Service, ServiceError, json_of
@@ -25,6 +28,8 @@ def _xml_of(reply: Reply, root: str) -> Element:
         tree = ElementTree.fromstring(reply.body)
     except (ElementTree.ParseError, ValueError, LookupError):
         tree = None
+    if tree is not None and (told := _text(tree, "ERROR")):
+        raise ServiceError("failed", f"it answered with an error: {told[:200]}")
     if tree is None or tree.tag != root:
         raise ServiceError("failed", "its reply is not the XML that it documents; check its address")
     return tree
@@ -87,6 +92,12 @@ class Arxiv(Scholarly):
             for result in results
         ]
         return hits, len(hits) == size
+
+    def full_text(self, url: str) -> Document | None:
+        """From the host that arXiv keeps for programs. Its main one asks for 15 seconds between two requests."""
+        if not (found := re.fullmatch(r"https?://(?:www\.)?arxiv\.org/(pdf/[\w./-]+)", url)):
+            return None
+        return read_document(self.send(f"{self.url}/{found[1]}", {}).body, url, "application/pdf")
 
     def _vet(self, reply: Reply) -> None:
         """An error arrives as a feed with one entry, which the client would read as no results."""
@@ -245,11 +256,21 @@ class PubMed(Scholarly):
         by_id = {_text(article, "MedlineCitation/PMID"): article for article in articles.iter("PubmedArticle")}
         return [self._hit(pmid, by_id[pmid]) for pmid in ids if pmid in by_id], len(ids) == size
 
+    def full_text(self, url: str) -> Document | None:
+        """Through the E-utilities: PubMed Central allows programs no access to its pages."""
+        if not (found := re.match(r"https?://(?:pmc|www)\.ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/(?:PMC)?(\d+)", url)):
+            return None
+        reply = self._utility("efetch", {"db": "pmc", "id": found[1], "retmode": "xml"})
+        article = _xml_of(reply, "pmc-articleset").find("article")
+        if article is None or (page := page_of(article)) is None:
+            raise SourceSkipped("its publisher does not let PubMed Central hand it out")
+        return read_document(page.encode(), url, "text/html; charset=utf-8")
+
     def _utility(self, name: str, params: Mapping[str, object]) -> Reply:
         """By POST, which keeps the key out of URLs and so out of logs."""
         self.interval = 0.11 if self.key else 0.35
         caller = {"db": "pubmed", "tool": "delvegraph", "email": self.settings.contact, "api_key": self.key}
-        return self.request(f"{self.url}/entrez/eutils/{name}.fcgi", {**params, **caller}, post=True)
+        return self.request(f"{self.url}/entrez/eutils/{name}.fcgi", {**caller, **params}, post=True)
 
     def _hit(self, pmid: str, entry: Element) -> Hit:
         article = "MedlineCitation/Article"

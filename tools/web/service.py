@@ -28,7 +28,9 @@ MAX_QUERY = 300
 MAX_WORDS = 40
 MAX_PAGES = 3
 _BACK_OFF = 1.0
-_COOL_DOWN = 30.0
+COOL_DOWN = 30.0
+CONTROL_QUERY = "weather"
+"""It always has results, so it tells a block from a query that has none."""
 SPENT = 3600.0
 """How long a service with a spent quota or a refused key is left alone."""
 
@@ -81,6 +83,7 @@ class Service(ABC):
         self.url = (settings.service_urls.get(self.name) or self.address).strip().rstrip("/")
         secret = getattr(settings, self.key_setting(), None)
         self.key: str = secret.get_secret_value().strip() if secret else ""
+        self._last_error: ServiceError | None = None
         self._resting: tuple[float, ServiceError] | None = None
 
     @abstractmethod
@@ -154,10 +157,21 @@ class Service(ABC):
 
     def _rest(self, error: ServiceError) -> ServiceError:
         """Remembers a refusal, so that the next queries go straight to another service."""
-        wait = error.wait if error.wait is not None else _COOL_DOWN if error.outcome == "blocked" else 0
+        wait = error.wait if error.wait is not None else COOL_DOWN if error.outcome == "blocked" else 0
+        self._last_error = error
         if wait:
             self._resting = (time.monotonic() + wait, error)
         return error
+
+    def least_wait(self) -> float | None:
+        """How soon a failed query is worth asking again, or None if waiting would not mend its failure."""
+        error = self._last_error
+        if error is None or not (error.wait or (error.outcome == "blocked" and (error.retry or error.wait == 0))):
+            return None
+        return max(0, self._resting[0] - time.monotonic()) if self._resting and error.wait else 0
+
+    def wake(self) -> None:
+        self._resting = None
 
     def take_turn(self) -> None:
         if self.interval:
@@ -191,7 +205,9 @@ class Service(ABC):
             try:
                 reply = _send(parse(url), {**headers, "User-Agent": service_agent(self.settings)}, body)
             except SourceSkipped as error:
-                raise ServiceError("failed", str(error)) from None
+                raise ServiceError(
+                    "failed", str(error), wait=COOL_DOWN if "took longer" in str(error) else None
+                ) from None
         if reply.status != 200:
             raise self.refusal(reply.status, reply.headers, reply.body)
         return reply
@@ -218,6 +234,17 @@ def json_of(reply: Reply, *required: str) -> dict[str, Any]:
         if re.search(rb"captcha|not a (ro)?bot|just a moment", reply.body[:100_000], re.IGNORECASE):
             raise ServiceError("blocked", "it answered with a bot check") from None
         data = None
+    if isinstance(data, dict) and "error" not in required and not any(data.get(name) for name in required):
+        _raise_told_error(data, reply)
     if not isinstance(data, dict) or not any(name in data for name in required):
         raise ServiceError("failed", "its reply is not the JSON that it documents; check its address")
     return data
+
+
+def _raise_told_error(data: dict[str, Any], reply: Reply) -> None:
+    """Gateways, and some services, send an error under the status 200."""
+    paths = (("error",), ("error", "message"), ("error", "detail"), ("detail",), ("detail", "error"), ("message",))
+    if told := next(filter(None, (line(data, *path) for path in paths)), "")[:200]:
+        if re.search("too many|rate.?limit|throttl", told, re.IGNORECASE):
+            raise ServiceError("blocked", f"throttled: {told}", retry=True, wait=retry_after(reply.headers))
+        raise ServiceError("failed", f"it answered with an error: {told}")

@@ -79,7 +79,7 @@ def user_agent(contact: str | None = None) -> str:
 
 
 def service_agent(settings: Settings) -> str:
-    """Services ask who is calling. Pages are not told."""
+    """Services ask who is calling. Of pages, only Wikimedia's are told."""
     return user_agent(settings.contact)
 
 

@@ -79,6 +79,7 @@ class Scope:
     def __init__(self, settings: Settings) -> None:
         self.include = domains(settings.include_domains)
         self.exclude = domains(settings.exclude_domains)
+        self.fake_ips = settings.fake_ips
         self.since = settings.since
         self._allowed = [_entry(host) for host in settings.allow_hosts]
 

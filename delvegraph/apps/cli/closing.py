@@ -13,7 +13,8 @@ _MOST = 5
 
 def print_answer(result: Result, screen: Screen) -> None:
     if result.answer:
-        screen.item("", (result.answer, "bold"))
+        quoted = any(claim.support == "quoted" and claim.text == result.answer for claim in result.claims)
+        screen.item("", (f"“{result.answer}”" if quoted else result.answer, "bold"), (" (quoted)" * quoted, "dim"))
         _print_sources([claim for claim in result.claims if claim.text in result.answer], result, screen)
     elif result.claims:
         best = next((claim for claim in result.claims if claim.support == "quoted"), result.claims[0])

@@ -21,7 +21,7 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 # Setting: (type, flag, help). Values are checked by the settings, so that every layer gives the same message.
 _Flags = dict[str, tuple[Any, str, str]]
 MODEL: _Flags = {
-    "model": (str, "--model", "The model, or 'none' for a brief of quotes. Default: gpt-oss:20b."),
+    "model": (str, "--model", "A served model, a GGUF file, 'builtin', or 'none'. Default: gpt-oss:20b."),
     "provider": (str, "--provider", "ollama, or openai for any OpenAI-compatible server."),
     "base_url": (str, "--base-url", "The model server's address."),
     "role_models": (list[str], "--role-model", "ROLE=MODEL: another model for one role. Repeatable."),

@@ -158,6 +158,8 @@ class Progress:
             self.doing = event.data.get("doing", "")
             if self.indexed[0] < self.indexed[1] and self._due():
                 yield f"Indexing: {self.indexed[0]:,} of {counted(self.indexed[1], 'file')}. {self.doing}".strip()
+        elif "doing" in event.data:
+            self.stage, self.doing = event.text.capitalize(), event.data["doing"]
         elif "fix" in event.data:
             self.stage = _STAGES.get(event.data["fix"], before)
             self.doing = f"Check {event.text}: {counted(event.data['problems'], 'problem')}."

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from delvegraph.checks import figures
 from delvegraph.errors import ScorerUnavailable
@@ -10,6 +11,7 @@ from delvegraph.text import overlap, terms, word_count
 from delvegraph.tools import Reading
 from delvegraph.verify.attribution import covering
 
+from .analysis import to_show
 from .evidence import Evidence
 from .links import leads
 from .standing import DENIES, lapsed_subject, remark, with_standing
@@ -49,6 +51,17 @@ def fact_of(proposal: Proposal, evidence: Evidence) -> list[Finding]:
     if finding := _pointed_at(evidence):
         return [finding] if evidence.state.step else with_standing([finding], evidence)
     return [] if evidence.state.step else lapsed_subject(evidence)
+
+
+def fact_unaided(evidence: Evidence) -> list[Finding]:
+    """With no model: the sentence that the reader points at in one of the best sources, if both scorers are sure."""
+    state = evidence.state
+    shown = to_show(state, evidence.documents)
+    for source in list(dict.fromkeys(each.source for each in shown))[:2]:
+        own = [each for each in shown if each.source == source][:3]
+        if finding := _pointed_at(replace(evidence, state=state.model_copy(update={"shown": own}))):
+            return with_standing(_with_others(finding, evidence), evidence)
+    return []
 
 
 def _as_link(finding: Finding, evidence: Evidence) -> list[Finding]:

@@ -31,7 +31,10 @@ _Plan = tuple[str, list[tuple[str, list[Note]]]]
 
 def outline_of(run: RunView, notes: Sequence[Note], model: Model | None) -> Outline:
     """The answers, and the best notes that fit. With no model, those stand in one section. Raises Stop."""
-    state, answers = run.state, sorted(_answers(run.state), key=lambda each: not each.concludes)
+    state, answers = (
+        run.state,
+        sorted(_answers(run.state, run.settings.model == "none"), key=lambda each: not each.concludes),
+    )
     room = run.word_limit * (1 - OPENING) / SHRINK
     best = chosen(notes, answers, room)
     plan: _Plan = "", [("", in_reading_order(best))]
@@ -57,11 +60,13 @@ def outline_of(run: RunView, notes: Sequence[Note], model: Model | None) -> Outl
     )
 
 
-def _answers(state: State) -> list[Finding]:
-    """Each task's answer and then its links, or failing an answer the closest passages."""
+def _answers(state: State, brief: bool) -> list[Finding]:
+    """Each task's answer and then its links, or failing an answer the closest passages. A brief has both."""
     found = []
     for task in state.tasks:
+        roles: tuple[str, ...]
         roles = ("answer", "link") if state.answer_of(task.id) or task.kind == "facet" else ("link", "note")
+        roles = ("answer", "link", "note") if brief and task.kind == "fact" else roles
         found += [each for role in roles for each in state.findings_of(task.id) if each.role == role]
     return found
 

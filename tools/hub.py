@@ -1,0 +1,65 @@
+"""Downloads from the Hugging Face hub: what they are, and how far they have got."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from .threads import begin
+from .waits import announce, still_waiting
+
+T = TypeVar("T")
+
+
+class Download(NamedTuple):
+    job: str
+    megabytes: int
+    licence: str
+
+
+BUILTIN_REPOSITORY, BUILTIN_FILE = "ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"
+DOWNLOADS = {
+    "cross-encoder/ms-marco-MiniLM-L6-v2": Download("ranks passages", 90, "Apache-2.0"),
+    "sentence-transformers/all-MiniLM-L6-v2": Download("compares meanings", 90, "Apache-2.0"),
+    "deepset/roberta-base-squad2": Download("points at answers", 500, "CC BY 4.0"),
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": Download("checks sentences", 380, "MIT"),
+    "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Download("checks doubtful sentences", 880, "MIT"),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": Download("ranks passages in other languages", 490, "Apache-2.0"),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Download(
+        "compares meanings in other languages", 480, "Apache-2.0"
+    ),
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": Download("checks sentences in other languages", 570, "MIT"),
+    BUILTIN_REPOSITORY: Download("plans, reads and writes", 1900, "Apache-2.0"),
+}
+_SECONDS_A_LINE = 10
+
+
+def from_hub(name: str, load: Callable[..., T]) -> T:
+    """`load` from the cache alone, which contacts nothing; or else with a download that is announced and followed."""
+    try:
+        return load(local_files_only=True)
+    except (OSError, ValueError):  # not in the cache yet, or only in part
+        if Path(name).exists():
+            raise
+    known = DOWNLOADS.get(name)
+    about = f", which {known.job} (about {known.megabytes:,} MB)" if known else ""
+    announce(f"Downloading {name} from the Hugging Face hub{about}. This happens once.")
+    outcome, seconds = begin(load), 0
+    while not wait([outcome], 1).done:
+        doing = f"{name}: {_megabytes(name):,}{f' of {known.megabytes:,}' if known else ''} MB"
+        still_waiting("downloading", doing)
+        if not (seconds := seconds + 1) % _SECONDS_A_LINE:
+            announce(f"Downloading {doing}.")
+    return outcome.result()
+
+
+def _megabytes(name: str) -> int:
+    """By the cache's folder, since each loader has its own idea of progress."""
+    from huggingface_hub import constants
+
+    size = 0
+    for path in Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}").rglob("*"):
+        with suppress(OSError):  # a part that has just been renamed
+            size += path.lstat().st_size
+    return size // 10**6
