@@ -1,5 +1,6 @@
 """Downloads from the Hugging Face hub: what they are, and how far they have got."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
@@ -8,6 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from .threads import begin
 from .waits import announce, still_waiting
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 T = TypeVar("T")
 
@@ -35,17 +38,22 @@ DOWNLOADS = {
 _SECONDS_A_LINE = 10
 
 
-def from_hub(name: str, load: Callable[..., T]) -> T:
-    """`load` from the cache alone, which contacts nothing; or else with a download that is announced and followed."""
-    try:
-        return load(local_files_only=True)
-    except (OSError, ValueError):  # not in the cache yet, or only in part
-        if Path(name).exists():
-            raise
+def from_hub(name: str, load: Callable[..., T], marker: str = "tokenizer_config.json") -> T:
+    """`load(name)` from the cache alone; or else with a download that is announced and followed.
+
+    A cached model is given as its folder: by name, transformers asks the hub for adapters even when told not to.
+    """
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).exists():
+        return load(name)
+    with suppress(OSError, ValueError):  # not in the cache yet, or only in part
+        cached = try_to_load_from_cache(name, marker)
+        return load(str(Path(cached).parent) if isinstance(cached, str) else name, local_files_only=True)
     known = DOWNLOADS.get(name)
     about = f", which {known.job} (about {known.megabytes:,} MB)" if known else ""
     announce(f"Downloading {name} from the Hugging Face hub{about}. This happens once.")
-    outcome, seconds = begin(load), 0
+    outcome, seconds = begin(lambda: load(name)), 0
     while not wait([outcome], 1).done:
         doing = f"{name}: {_megabytes(name):,}{f' of {known.megabytes:,}' if known else ''} MB"
         still_waiting("downloading", doing)

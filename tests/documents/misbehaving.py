@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+from pydantic import RootModel
+
 
 def parse(data, note=""):
     if data == b"hang":
@@ -19,3 +21,7 @@ def parse(data, note=""):
         bytearray(10**9)
     print("noise")
     return SimpleNamespace(model_dump_json=lambda: json.dumps({"pid": os.getpid(), "modules": list(sys.modules)}))
+
+
+def standard_input(_):
+    return RootModel("nothing" if os.path.samestat(os.fstat(0), os.stat(os.devnull)) else "a pipe")  # noqa: PTH116

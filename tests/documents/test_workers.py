@@ -76,3 +76,11 @@ def test_a_stuck_worker_dies_with_its_killed_parent_and_never_reruns_its_script(
         assert host.stdout.read() == b"started\n"
 
     assert eventually(lambda: has_ended(note.read_text()))
+
+
+def test_nothing_waits_on_a_workers_standard_input():
+    """On Windows, a pending read of it would hang the import of numpy."""
+    pool = ParserPool("tests.documents.misbehaving:standard_input")
+
+    assert pool.run(b"") == b'"nothing"'
+    pool.close()

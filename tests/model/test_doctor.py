@@ -7,6 +7,8 @@ from delvegraph.eval.doctor import diagnose
 from delvegraph.settings import Settings
 from delvegraph.tools import Entailment
 from tests.support.model_server import Fault, ModelServer
+from tests.support.scorers import WordEntailer
+from tests.support.web import MiniWeb
 
 
 def healthy(request):
@@ -86,3 +88,14 @@ def test_search_and_the_verifier_are_tested_though_the_model_server_is_down():
     assert "ollama serve" in found[0].remedy
     assert found[2].detail == "It passes a false claim."
     assert all(one.remedy for one in found)
+
+
+def test_a_search_that_works_does_not_hide_pages_that_cannot_be_fetched():
+    with MiniWeb({"Science": "The history of science is long, and is told here at some length."}) as web:
+        settings = Settings(model="none", **web.settings)
+        before = {each.layer: each for each in diagnose(settings, entailer=WordEntailer())}
+        web.fault("/page/*", status=403)
+        after = {each.layer: each for each in diagnose(settings, entailer=WordEntailer())}
+
+    assert (before["fetch"].ok, after["search"].ok, after["fetch"].ok) == (True, True, False)
+    assert "HTTP 403" in after["fetch"].detail

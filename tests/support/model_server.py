@@ -37,6 +37,8 @@ class Fault:
     reasoning: str = ""
     finish: str | None = "stop"
     """None ends the stream without saying why."""
+    whole: dict | None = None
+    """The whole body of a reply with the status 200."""
     die: bool = False
     """Stop listening for good, as a crashed server does."""
 
@@ -115,6 +117,8 @@ class ModelServer:
         self.reply, self.models, self.window, self.cuts, self.tells = reply, list(models), window, cuts, tells
         self.slots, self.capabilities, self.template = slots, list(capabilities), template
         self.usage, self.streams, self.key = usage, streams, key
+        self.about = {}
+        """Replaces what it says of itself, by path."""
         self.requests = []
         """The chat requests, in order of arrival."""
         self.paths = []
@@ -172,6 +176,7 @@ class ModelServer:
             },
             "/v1/models": {"data": [{"id": name, "owned_by": owner} for name in self.models]},
             "/props": props | {"chat_template": self.template} if self.slots else None,
+            **self.about,
         }.get(path)
 
 
@@ -226,6 +231,8 @@ class _Handler(BaseHTTPRequestHandler):
                     mock._active -= 1
             if fault.die:
                 mock.stop()
+            elif fault.whole:
+                self._json(200, fault.whole)
             elif fault.status != 200:
                 error = fault.content if request.api == "ollama" else {"message": fault.content}
                 body = fault.content if isinstance(fault.content, dict) else {"error": error or "failed"}

@@ -19,6 +19,17 @@ class RealOllama(NamedTuple):
     model: str
 
 
+@pytest.fixture
+def tiny_gguf(tmp_path):
+    """The same model, as the file that Ollama made of it."""
+    for blob in TOOLS.glob("ollama-models/blobs/*"):
+        with blob.open("rb") as file:
+            if file.read(4) == b"GGUF":
+                (tmp_path / "tiny.gguf").symlink_to(blob)
+                return tmp_path / "tiny.gguf"
+    pytest.skip("needs a GGUF file in .ci/tools/. Run .ci/ollama to make one.")
+
+
 @pytest.fixture(scope="session")
 def real_ollama(tmp_path_factory):
     """The Ollama that `.ci/ollama` installs, on a free loopback port."""

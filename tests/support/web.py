@@ -60,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.command, self.path, url.path, dict(parse_qsl(f"{url.query}&{form}")), self.headers, body)
         reply = owner.reply_to(request)
         head, body = reply.wire()
+        body = b"" if self.command == "HEAD" else body
         at_once = 0 if reply.drip_headers else len(head) if reply.drip else len(head + body)
         owner.closing.wait(reply.delay)
         try:
@@ -71,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         except OSError:
             owner.hung_up_on.set()
 
-    do_GET = do_POST = do_CONNECT = answer
+    do_GET = do_HEAD = do_POST = do_CONNECT = answer
 
     def handle(self):
         with suppress(OSError):

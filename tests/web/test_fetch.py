@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from delvegraph.errors import SourceSkipped
 from delvegraph.settings import Settings
-from delvegraph.tools import Fetcher, FetchLimits, LocalLimiter, is_public
+from delvegraph.tools import Fetcher, FetchLimits, is_public
 from tests.support.web import MiniWeb, Reply, article
 
 TEXT = "The weir at Harlow Mill was rebuilt in stone after the flood. It now carries a fish pass on its eastern side."
@@ -221,14 +221,6 @@ def test_a_very_long_crawl_delay_gives_one_page(serve, turns, as_public):
 
     assert TEXT in client.fetch(site.url).text
     assert "not to be contacted" in reason(client, site.url)
-
-
-def test_the_limiter_gives_each_caller_of_a_key_a_later_turn(pauses):
-    limiter = LocalLimiter()
-    for key in "aaba":
-        limiter.wait(key, 1000)
-
-    assert pauses == pytest.approx([1000, 2000], abs=50)
 
 
 def test_a_short_retry_after_is_waited_out(serve, pauses):

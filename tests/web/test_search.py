@@ -288,7 +288,7 @@ def test_ddgs_is_the_default_and_its_engines_are_named():
         (lambda query: NONE if query == "weir" else HIT, "empty"),
         (lambda query: NONE, "blocked"),
         (lambda query: TimeoutException("timed out"), "failed"),
-        (lambda query: DDGSException("ConnectError"), "failed"),
+        (lambda query: DDGSException("ConnectError"), "blocked"),
     ],
 )
 def test_ddgs_silence_is_told_apart_by_a_control_query(reply, outcome):

@@ -6,7 +6,7 @@ is streamed, cut and mended exactly as one to a separate llama.cpp is.
 
 import os
 import secrets
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -97,9 +97,13 @@ def _downloaded() -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    def file_of(place: str, **options: Any) -> Path:
+        here = Path(place, BUILTIN_FILE)
+        return here if here.is_file() else Path(hf_hub_download(place, BUILTIN_FILE, **options))
+
     disable_progress_bars()
     try:
-        return Path(from_hub(BUILTIN_REPOSITORY, partial(hf_hub_download, BUILTIN_REPOSITORY, BUILTIN_FILE)))
+        return from_hub(BUILTIN_REPOSITORY, file_of, BUILTIN_FILE)
     except Stop:
         raise
     except Exception as error:  # noqa: BLE001 - the hub's client has no common error type

@@ -62,9 +62,9 @@ def unit(rows: Any) -> Vectors:
 
 
 def _load(name: str) -> Any:
-    def load(**options: Any) -> Any:
+    def load(place: str, **options: Any) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        return SentenceTransformer(name, **options)
+        return SentenceTransformer(place, **options)
 
     return ready(name, load, lambda loaded: loaded[0].auto_model)

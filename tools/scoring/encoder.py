@@ -81,11 +81,11 @@ def _batches(pairs: list[Pair]) -> Iterator[list[Pair]]:
 
 
 def _load(name: str) -> Any:
-    def load(**options: Any) -> Any:
+    def load(place: str, **options: Any) -> Any:
         import torch
         from sentence_transformers import CrossEncoder
 
-        return CrossEncoder(name, activation_fn=torch.nn.Identity(), model_kwargs={"dtype": "auto"}, **options)
+        return CrossEncoder(place, activation_fn=torch.nn.Identity(), model_kwargs={"dtype": "auto"}, **options)
 
     model = ready(name, load, lambda loaded: loaded.model)
     model.max_seq_length = min(model.max_seq_length or _MAX_TOKENS, _MAX_TOKENS)

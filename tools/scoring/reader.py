@@ -56,8 +56,8 @@ def _read(name: str, question: str, text: str) -> Reading:
 def _load(name: str) -> tuple[Any, Any]:
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-    def load(device: str, **options: Any) -> tuple[Any, Any]:
-        network = AutoModelForQuestionAnswering.from_pretrained(name, **options)
-        return AutoTokenizer.from_pretrained(name, **options), network.to(device)
+    def load(place: str, device: str, **options: Any) -> tuple[Any, Any]:
+        network = AutoModelForQuestionAnswering.from_pretrained(place, **options)
+        return AutoTokenizer.from_pretrained(place, **options), network.to(device)
 
     return ready(name, load, lambda loaded: loaded[1])

@@ -66,7 +66,8 @@ class WebSearch:
             if not 0 < pause <= self._patience - waited:
                 self._gave_up = True
                 return Found(steps=steps)
-            announce(f"Search is throttled or slow. Waiting for it, for up to {self._patience:g} s (search_wait).")
+            if not waited:
+                announce(f"Search is throttled or slow. Waiting for it, for up to {self._patience:g} s (search_wait).")
             time.sleep(pause)
             asking, waited = [each for each, wait in waits.items() if wait <= pause], waited + pause
             for service in asking:

@@ -24,6 +24,8 @@ AGREES = 1
 """The second reader's margin from which it counts as having an opinion."""
 SURE = 8
 """The margin from which it may contradict the model."""
+UNAIDED = 4
+"""The margin from which it may answer where there is no model."""
 RIVALS = 8
 _DATELINE = re.compile(r"^.{0,16}\d{4} (?:\.\.\.|…|—)")
 """When a text was published is no rival to the date that it tells of."""
@@ -59,7 +61,7 @@ def fact_unaided(evidence: Evidence) -> list[Finding]:
     shown = to_show(state, evidence.documents)
     for source in list(dict.fromkeys(each.source for each in shown))[:2]:
         own = [each for each in shown if each.source == source][:3]
-        if finding := _pointed_at(replace(evidence, state=state.model_copy(update={"shown": own}))):
+        if finding := _pointed_at(replace(evidence, state=state.model_copy(update={"shown": own})), UNAIDED):
             return with_standing(_with_others(finding, evidence), evidence)
     return []
 
@@ -129,12 +131,12 @@ def _chain(evidence: Evidence) -> str:
     return "".join(f"{evidence.documents[each.source].source.title}. {each.quote} " for each in evidence.links)
 
 
-def _pointed_at(evidence: Evidence) -> Finding | None:
+def _pointed_at(evidence: Evidence, least: float = SURE) -> Finding | None:
     """Where the model fails and both scorers are sure, the source's own sentence is the answer."""
     best = [each for each in evidence.state.shown if each.source == evidence.state.shown[0].source]
     reading = _second_opinion(best, evidence)
     holding = [each for each in evidence.sentences(best) if reading.answer in each.quote]
-    if reading.margin <= SURE or not holding or overlap(reading.answer, evidence.state.asking) == 1:
+    if reading.margin <= least or not holding or overlap(reading.answer, evidence.state.asking) == 1:
         return None
     anchor = evidence.nearest(evidence.state.asking, holding)[0]
     sure = _answers(f"{anchor.title}. {anchor.quote}", reading.answer, evidence) > ALONE
