@@ -10,7 +10,7 @@ if Path(__file__).with_name("graph.pyi").exists():  # a checkout; wheels hold no
 if TYPE_CHECKING:
     from delvegraph.errors import DelvegraphError
     from delvegraph.graph import build_graph
-    from delvegraph.runner import aresearch, research
+    from delvegraph.runner import aresearch, follow_up, go_deeper, refresh, reject_source, research, search_memory
     from delvegraph.state import Result
     from delvegraph.verify.verifier import check_claim
 else:
@@ -18,7 +18,19 @@ else:
     import_module("delvegraph.research")
     del globals()["research"]
 
-__all__ = ["DelvegraphError", "Result", "aresearch", "build_graph", "check_claim", "research"]
+__all__ = [
+    "DelvegraphError",
+    "Result",
+    "aresearch",
+    "build_graph",
+    "check_claim",
+    "follow_up",
+    "go_deeper",
+    "refresh",
+    "reject_source",
+    "research",
+    "search_memory",
+]
 
 _HOMES = {
     "DelvegraphError": "errors",
@@ -26,7 +38,7 @@ _HOMES = {
     "aresearch": "runner",
     "build_graph": "graph",
     "check_claim": "verify.verifier",
-    "research": "runner",
+    **dict.fromkeys(("follow_up", "go_deeper", "refresh", "reject_source", "research", "search_memory"), "runner"),
 }
 
 

@@ -18,7 +18,7 @@ BUILTIN = "builtin"
 EXAMPLE_LIBRARY = Path(__file__).with_name("example")
 MECHANISMS = (
     *("verifier", "second_judge", "per_facet", "reflection"),
-    *("second_reader", "browser", "embeddings", "peer_review"),
+    *("second_reader", "browser", "embeddings", "peer_review", "citations", "readings"),
 )
 """What `disable` can name, beside the checks and the guards."""
 RETIRED = ("key_terms",)
@@ -117,9 +117,11 @@ class Settings(BaseModel):
     fake_ips: bool = Field(False, description="Accept names that a VPN resolves into 198.18.0.0/15.")
     contact: str | None = Field(None, description="Your e-mail address, for services that ask who is calling.")
     cache_hours: float = Field(24, ge=0, description="How long searches and pages are reused across runs.")
+    memory: bool = Field(False, description="Look in earlier runs' public sources before searching.")
 
     depth: Depth = Field("standard", description="How much effort to spend.")
     style: Style = Field("report", description="The form of the report.")
+    csl: Path | None = Field(None, description="A CSL file, in whose style the references are written.")
     review: bool = Field(False, description="Pause to approve or edit the plan.")
     strictness: Strictness = Field("balanced", description="Trades true sentences lost against false ones let through.")
     verifier_model: str | None = Field(None, description="An entailment cross-encoder. Default: chosen by language.")
@@ -140,6 +142,7 @@ class Settings(BaseModel):
         ["127.0.0.1:1234", "127.0.0.1:8080"], description="Servers asked for their models if the default is missing."
     )
     database: SecretStr | None = Field(None, description="A PostgreSQL URL. Default: SQLite, in the home folder.")
+    web_token: SecretStr | None = Field(None, description="What the web app demands. Default off loopback: a new one.")
     api_key: SecretStr | None = Field(None, description="The model server's key, whatever its address.")
     openai_api_key: SecretStr | None = Field(None, description="Sent only to OpenAI's own address or OPENAI_BASE_URL.")
     openai_base_url: str | None = Field(None, description="The address that the OpenAI key belongs to.")
@@ -208,7 +211,7 @@ ECOSYSTEM = (
 )
 """Also read from the variable of the same name, without our prefix."""
 
-LOCAL = ("home", "device", "local_servers", "database", "api_key", *ECOSYSTEM)
+LOCAL = ("home", "device", "local_servers", "database", "web_token", "api_key", *ECOSYSTEM)
 """Never stored with a run: read again wherever it is resumed."""
 
 
@@ -223,7 +226,9 @@ def load_settings(**flags: Any) -> Settings:
     if settings.model and settings.model != BUILTIN and settings.in_process():  # a resume may be in another folder
         settings = settings.changed(model=str(Path(settings.model).expanduser().absolute()))
     return settings.changed(
-        home=settings.home.expanduser(), docs=[path.expanduser().absolute() for path in settings.docs]
+        home=settings.home.expanduser(),
+        docs=[path.expanduser().absolute() for path in settings.docs],
+        csl=settings.csl and settings.csl.expanduser().absolute(),
     )
 
 

@@ -11,6 +11,7 @@ from delvegraph.tools import EvidenceStore
 
 from .binding import tools_of
 from .io import check_settings, checked_question, new_run_id
+from .refreshing import assemble_refresh
 from .toolbox import Toolbox, toolbox_for
 from .wiring import Graph, assemble
 
@@ -18,6 +19,7 @@ __all__ = [
     "Graph",
     "Toolbox",
     "assemble",
+    "assemble_refresh",
     "build_graph",
     "check_settings",
     "checked_question",

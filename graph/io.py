@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from delvegraph import nodes
 from delvegraph.checks import BANK, GUARDS
 from delvegraph.errors import UsageError
-from delvegraph.render import report_markdown
+from delvegraph.render import check_style, report_markdown
 from delvegraph.settings import DEFAULT_MODEL, LOCAL, MECHANISMS, RETIRED, Settings
 from delvegraph.state import Result, State, Stopped, Update
 from delvegraph.text import clean, terms
@@ -23,7 +23,7 @@ from .binding import bind, plain
 from .toolbox import Kit, Toolbox
 
 LONGEST_QUESTION = 4000
-_NOT_PER_RUN = (*LOCAL, "mcp_servers", "base_url", "searxng_url", "service_urls")
+_NOT_PER_RUN = (*LOCAL, "mcp_servers", "csl", "fake_ips", "base_url", "searxng_url", "service_urls")
 """A caller of a served graph may not start programs, or send the server's keys to another address."""
 
 
@@ -91,6 +91,8 @@ def check_settings(settings: Settings) -> None:
         raise UsageError(f"There is no check, guard or mechanism '{unknown[0]}'. docs/checks.md lists them.")
     if missing := [path for path in settings.docs if not path.exists()]:
         raise UsageError(f"There is no file or folder {missing[0]}. Check the path given to --docs.")
+    if settings.csl:
+        check_style(settings.csl)
 
 
 def entrance(box: Toolbox) -> Callable[..., Update]:

@@ -24,10 +24,12 @@ def after_planner(state: State, settings: Settings) -> Literal["approve", "ledge
 
 def after_ledger(
     state: State, settings: Settings
-) -> list[Send] | Literal["planner", "completion_checks", "findings_writer"]:
+) -> list[Send] | Literal["ask_back", "planner", "completion_checks", "findings_writer"]:
     """A stop ends research, and the writers get the share of the budgets that was held back for them."""
     if state.stopped:
         return "findings_writer"
+    if state.readings:
+        return "ask_back"
     if wave := assignments(state):
         return [Send("researcher", plain(assignment)) for assignment in wave]
     return "planner" if deserves_report(state, settings) else "completion_checks"

@@ -11,7 +11,7 @@ from langchain_core.retrievers import BaseRetriever
 from langgraph.config import get_stream_writer
 
 from delvegraph.settings import Settings, load_settings
-from delvegraph.state import Document, Event, Scope
+from delvegraph.state import Document, Event, Scope, Source
 from delvegraph.tools import (
     WAITS,
     Archive,
@@ -57,6 +57,8 @@ class Toolbox:
     """A scope of the store in which runs share model replies, so that evaluations replay unchanged calls."""
     listened_to: bool = False
     """Whether someone shows the events. If not, downloads are announced on standard error."""
+    interactive: bool = False
+    """Whether someone is there to say what an ambiguous question means."""
     _kits: dict[str, "Kit"] = field(default_factory=dict, init=False)
     _lock: Lock = field(default_factory=Lock, init=False)
 
@@ -106,6 +108,7 @@ class Kit:
         self.embedder = SentenceEmbedder() if settings.on("embeddings") else TermEmbedder()
         self.reader = box.reader or Reader()
         self.verifier = Verifier(settings, box.entailer)
+        self.interactive = box.interactive
         self._listened_to = box.listened_to
         self.judged = self.verifier.can_judge
 
@@ -126,6 +129,9 @@ class Kit:
 
     def read(self, ids: Iterable[str]) -> dict[str, Document]:
         return {id_: document for id_ in dict.fromkeys(ids) if (document := self.archive.document(id_))}
+
+    def describe(self, ids: Iterable[str]) -> list[Source]:
+        return [document.source for document in self.read(ids).values()]
 
     @staticmethod
     def emit(event: Event) -> None:

@@ -49,16 +49,16 @@ def assemble(box: Toolbox, checkpointer: Checkpointer = None) -> Graph:
     for role in (
         *(nodes.planner, nodes.approve, nodes.ledger, nodes.redo, nodes.completion_checks, nodes.findings_writer),
         *(nodes.builder, nodes.lead, nodes.peer_reviewer, nodes.grounding_checks, nodes.repair, nodes.rebuild),
-        *(nodes.salvage_prose, nodes.salvage_empty, nodes.salvage_stop),
+        *(nodes.salvage_prose, nodes.salvage_empty, nodes.salvage_stop, nodes.ask_back),
     ):
         graph.add_node(role.__name__, bind(role, box))
 
     graph.add_edge(START, "intake")
     route("intake", routers.after_intake)
     route("planner", routers.after_planner)
-    for node in ("approve", "researcher", "redo"):
+    for node in ("approve", "researcher", "redo", "ask_back"):
         graph.add_edge(node, "ledger")
-    route("ledger", routers.after_ledger, "researcher", "planner", "completion_checks", "findings_writer")
+    route("ledger", routers.after_ledger, "researcher", "ask_back", "planner", "completion_checks", "findings_writer")
     route("completion_checks", routers.after_completion)
     route("findings_writer", routers.after_outline)
     route("builder", routers.after_builder)

@@ -3,6 +3,7 @@
 from delvegraph.verify.verifier import Verifier, check_claim
 
 from .approve import approve
+from .ask_back import ask_back
 from .builder import builder
 from .completion_checks import completion_checks
 from .findings_writer import findings_writer
@@ -15,6 +16,10 @@ from .planner import planner
 from .publish import publish
 from .rebuild import rebuild
 from .redo import redo
+from .refresh.look_for_news import look_for_news
+from .refresh.publish_refresh import publish_refresh
+from .refresh.reread import reread
+from .refresh.revise import revise
 from .repair import repair
 from .researcher.academic_searcher import academic_searcher
 from .researcher.data_analyzer import data_analyzer
@@ -33,6 +38,7 @@ __all__ = [
     "Verifier",
     "academic_searcher",
     "approve",
+    "ask_back",
     "builder",
     "check_claim",
     "completion_checks",
@@ -45,14 +51,18 @@ __all__ = [
     "lead",
     "ledger",
     "library_searcher",
+    "look_for_news",
     "peer_reviewer",
     "planner",
     "publish",
+    "publish_refresh",
     "rank_passages",
     "rebuild",
     "redo",
     "reflect",
     "repair",
+    "reread",
+    "revise",
     "salvage_empty",
     "salvage_prose",
     "salvage_stop",

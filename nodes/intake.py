@@ -7,10 +7,12 @@ from delvegraph.render import labels_for
 from delvegraph.research.planning.message import addresses_in, named_files, statements_in
 from delvegraph.research.roles import Emit
 from delvegraph.settings import Settings
-from delvegraph.state import PIPELINE, Event, Hit, State, Stopped, Update
+from delvegraph.state import PIPELINE, Event, Hit, Result, State, Stopped, Update
 from delvegraph.text import language_of, terms
-from delvegraph.tools import Archive, OwnSources, Web, outdated_copy, text_document
+from delvegraph.tools import Archive, OwnSources, Web, outdated_copy, recall, text_document
 
+TURNS = 4
+"""How far back a follow-up's "it" or "she" may point."""
 IN_TURN = 40
 """The most files that a question on each of them has read one by one."""
 
@@ -27,7 +29,15 @@ def intake(
         emit(Event(kind="note", text="The cache of searches and pages was damaged, and has been emptied."))
     language = language_of(state.asked)
     update: Update = {**dict(state), "pipeline": PIPELINE, "outcomes": None, "language": language}
-    update |= {"known": _of_an_older_graph(archive)} | _inherit(archive, record.follows, state.notes)
+    update |= {"known": _of_an_older_graph(archive), "deeper": record.deeper}
+    for document in Archive(archive.store, record.replays).documents() if record.replays else []:
+        if document.source.url not in record.rejected:
+            archive.keep(document)
+    update |= _inherit(archive, record.follows, state.notes)
+    if record.rejected:
+        update["notes"] = [*update["notes"], f"Left out at your wish: {', '.join(record.rejected)}."]
+    if settings.memory and (recalled := recall(f"{state.asked} {update['earlier']}", settings, archive)):
+        update |= {"known": list(dict.fromkeys([*update["known"], *recalled])), "remembered": True}
     if text := statements_in(state.asked):
         update["pasted"] = archive.keep(text_document(text, "retriever:message", labels_for(language)["message"]))
     try:
@@ -64,11 +74,29 @@ def _inherit(archive: Archive, run_id: str, notes: list[str]) -> Update:
         for each, how in documents
         if how
     ]
+    turns = _turns(before, result)
+    return {
+        "known": [archive.keep(each) for each, how in documents if not how and each.source.url not in archive.rejected],
+        "notes": [*notes, *stale],
+        "private_terms": sorted({term for turn in turns for term in _private_terms(turn)}),
+        "earlier": " ".join(
+            f"{turn.question} {(turn.answer or '')[: 600 if turn is result else 200]}".strip() for turn in turns[::-1]
+        ),
+    }
+
+
+def _turns(archive: Archive, result: Result) -> list[Result]:
+    """A thread's last turns, newest first."""
+    turns = [result]
+    while len(turns) < TURNS and (record := archive.record()) and record.follows:
+        archive = Archive(archive.store, record.follows)
+        if (earlier := archive.result()) is None:
+            break
+        turns.append(earlier)
+    return turns
+
+
+def _private_terms(result: Result) -> set[str]:
     own = {source.id for source in result.sources if source.private}
     told = " ".join(claim.text for claim in result.claims if any(span.source in own for span in claim.evidence))
-    return {
-        "known": [archive.keep(each) for each, how in documents if not how],
-        "notes": [*notes, *stale],
-        "private_terms": sorted(set(terms(told)) & set(terms(result.answer or "")) - set(terms(result.question))),
-        "earlier": f"{result.question} {(result.answer or '')[:600]}".strip(),
-    }
+    return set(terms(told)) & set(terms(result.answer or "")) - set(terms(result.question))

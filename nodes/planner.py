@@ -26,6 +26,8 @@ def planner(state: State, *, settings: Settings, model: Model, emit: Emit) -> Up
 
 
 def _first(state: State, settings: Settings, model: Model) -> Update:
+    if state.deeper == "section":
+        return {**_report(state.asked, state, settings, model), "parts": [state.asked]}
     message = standing_alone(without_addresses(state.asked), state.earlier, model)
     tasks = questions_of(message, model)
     pasted = state.pasted and statements_in(message) and decided(_PASTED, message, model)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 from delvegraph.checks import GATE, RunView, firing
+from delvegraph.render import with_references
 from delvegraph.research.roles import Read
 from delvegraph.research.writing.drafting import EVIDENCE, as_claim
 from delvegraph.research.writing.gaps import gaps_of, label, met
@@ -29,11 +30,13 @@ def publish(
     found, late_failure = view(as_found, settings, read, verifier, quotes=False)
     report, findings = through_gate(drafted), gated(found).claims
     state = state.model_copy(update={"stopped": state.stopped or failure or late_failure})
-    sources = _sources([*report.claims, *findings], drafted.documents)
+    sources = sources_of([*report.claims, *findings], drafted.documents)
 
     def finished(claim: Claim) -> Claim:
         count = _independent(claim, sources, lambda part: sound(part, state, settings, read, verifier))
-        evidence = [_widened(span, drafted.documents[span.source]) for span in claim.evidence if drafted.stored(span)]
+        evidence = [
+            with_context(span, drafted.documents[span.source]) for span in claim.evidence if drafted.stored(span)
+        ]
         return claim.model_copy(update={"evidence": evidence, "independent_sources": count})
 
     result = _result(state, drafted, report, list(map(finished, report.claims)), archive, model_name)
@@ -49,6 +52,7 @@ def publish(
         "coverage": _coverage(state, result.claims, labels),
     }
     result = _no_poorer(result.model_copy(update=listed), archive.result())
+    result = with_references(result, settings.csl)
     archive.finish(result)
     return {"result": result}
 
@@ -64,7 +68,7 @@ def _result(
         run_id=state.run_id,
         question=state.asked,
         status=status,
-        answer=_answer(state, claims),
+        answer=answer_of(claims),
         claims=claims,
         gaps=gaps,
         trail=trail,
@@ -75,7 +79,7 @@ def _result(
         stopped=state.stopped.message if state.stopped else None,
         stopped_by=state.stopped.kind if state.stopped else None,
         title=(state.outline and state.outline.title) or None,
-        notes=[*state.notes, *_run_notes(report.settings, archive), *_trail_notes(trail)],
+        notes=[*state.notes, *_run_notes(report.settings, archive), *trail_notes(trail)],
         rejected=[*state.rejected, *refusals(drafted)],
         verdicts=state.verdicts,
     )
@@ -90,7 +94,7 @@ def _no_poorer(result: Result, earlier: Result | None) -> Result:
     return result
 
 
-def _answer(state: State, claims: Sequence[Claim]) -> str | None:
+def answer_of(claims: Sequence[Claim]) -> str | None:
     """The lead. A report that has none is answered by its first written sentences."""
     lead = [claim.text for claim in claims if claim.section == LEAD]
     return without_marks(" ".join(lead or [claim.text for claim in claims if claim.bases][:2])) or None
@@ -103,7 +107,7 @@ def _file_notes(documents: Sequence[Document]) -> list[str]:
     return notes + [f"Not read in {each.source.title}: {'; '.join(each.unread)}." for each in fetched]
 
 
-def _sources(claims: Sequence[Claim], documents: Mapping[str, Document]) -> dict[str, Source]:
+def sources_of(claims: Sequence[Claim], documents: Mapping[str, Document]) -> dict[str, Source]:
     """In the order of first citation, with later copies of one text marked."""
     cited = [span.source for claim in claims for span in claim.evidence]
     sources = {id_: documents[id_].source for id_ in cited if id_ in documents}
@@ -125,7 +129,7 @@ def _independent(claim: Claim, sources: Mapping[str, Source], passes: Callable[[
     return max(1, len({sources[id_].copy_of or id_ for id_ in backers}))
 
 
-def _widened(span: Evidence, document: Document) -> Evidence:
+def with_context(span: Evidence, document: Document) -> Evidence:
     before, after = document.text[max(0, span.start - CONTEXT) : span.start], document.text[span.end :][:CONTEXT]
     return span.model_copy(update={"before": before, "after": after})
 
@@ -154,7 +158,7 @@ def _run_notes(settings: Settings, archive: Archive) -> list[str]:
     return notes
 
 
-def _trail_notes(trail: Sequence[Step]) -> list[str]:
+def trail_notes(trail: Sequence[Step]) -> list[str]:
     """Trouble with search comes first, so that a long list of skipped pages cannot push it out."""
     words = {"blocked": "was blocked or throttled", "failed": "failed"}
     searches = [step for step in trail if step.kind == "search" and step.outcome in words]

@@ -1,4 +1,4 @@
-"""Research and verify as MCP tools. The server's settings choose the model and the sources; a caller cannot."""
+"""Our work as MCP tools. The server's settings choose the model and the sources; a caller cannot."""
 
 import asyncio
 import time
@@ -24,7 +24,7 @@ from delvegraph.graph import Toolbox, check_settings, new_run_id
 from delvegraph.render import report_markdown
 from delvegraph.settings import Depth, Settings, Style
 from delvegraph.state import Audit, Event, Result
-from delvegraph.tools import Brake, Entailer, Entailment
+from delvegraph.tools import Archive, Brake, Entailer, Entailment
 
 Narrator = Callable[[], Callable[[Event], list[str]]]
 """Makes, for each run, what puts its events into words."""
@@ -57,11 +57,27 @@ def build_server(settings: Settings, *, narrator: Narrator, out: Path | None = N
         depth: Annotated[Depth, Field(description="How much effort to spend.")] = settings.depth,
         style: Annotated[Style, Field(description="'answer' is a few sentences.")] = settings.style,
         follows: Annotated[str, Field(description="An earlier run's id. Its evidence is used first.")] = "",
+        memory: Annotated[bool, Field(description="Look in earlier runs' public sources first.")] = settings.memory,
     ) -> Annotated[CallToolResult, Result]:
         """Research a question and return a cited report, each sentence of which was checked against its source or is
         a quote. What was not found is named as a gap. It may take minutes."""
-        asked = settings.changed(depth=depth, style=style, review=False)
+        asked = settings.changed(depth=depth, style=style, review=False, memory=memory)
         return await _attended(partial(_research, question, asked, follows, out, narrator()), context)
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=False))
+    async def refresh(
+        run_id: Annotated[str, Field(description="An earlier run's whole id.")], context: Context[Any, Any]
+    ) -> Annotated[CallToolResult, Result]:
+        """Read an earlier report's sources again and look for new ones. `changes` lists the sentences that no longer
+        hold, new findings and filled gaps; it is empty when nothing changed."""
+        return await _attended(partial(_refresh, run_id, settings, out, narrator()), context)
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
+    async def search(
+        words: Annotated[str, Field(description="A name or a subject.")], context: Context[Any, Any]
+    ) -> CallToolResult:
+        """Find earlier reports and their verified findings, each with its source and the day on which it was read."""
+        return await _attended(partial(_search, words, settings), context)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     async def verify(
@@ -101,13 +117,61 @@ def _research(
 ) -> CallToolResult:
     box = Toolbox(settings, run_id=new_run_id(), brake=job.brake)
     with runner.open_storage(settings) as storage:
-        # A shortened id would let a caller find the user's other runs by trying first characters.
-        if follows and not (follows.isalnum() and storage.evidence.get(follows, "result", "result")):
-            raise UsageError(f"There is no finished run '{follows[:40]}'. Give the whole id that `research` returned.")
+        if follows:
+            _check_id(storage, follows)
         folder = out / box.run_id if out else None
         result = runner.start(
             question, box, storage, out=folder, follows=follows, listen=lambda event: job.lines.extend(words(event))
         )
+    return _report(result)
+
+
+def _refresh(
+    run_id: str, settings: Settings, out: Path | None, words: Callable[[Event], list[str]], job: _Job
+) -> CallToolResult:
+    with runner.open_storage(settings) as storage:
+        _check_id(storage, run_id)
+        if not _is_open_to(settings, storage, run_id):
+            raise UsageError(f"Run {run_id} read documents that this server was not given.")
+        new = runner.queue_refresh(storage, run_id, runner.restored(runner.record_of(storage, run_id), settings))
+        box, folder = Toolbox(settings, brake=job.brake), out / new if out else None
+        return _report(runner.carry_out(new, box, storage, out=folder, listen=lambda one: job.lines.extend(words(one))))
+
+
+def _search(words: str, settings: Settings, _: _Job) -> CallToolResult:
+    with runner.open_storage(settings) as storage:
+        found = runner.search_runs(storage, settings.home, words)
+        found = [each for each in found if _is_open_to(settings, storage, each.run_id)]
+    lines = []
+    for run in found:
+        read = {source.id: f"{source.url}, read {(source.fetched or '')[:10]}" for source in run.sources}
+        lines += [f"Run {run.run_id}: {run.question}"]
+        lines += [
+            f"- {each.text} ({'; '.join({read.get(s.source, '') for s in each.evidence})})" for each in run.findings
+        ]
+    runs = [each.model_dump(mode="json", exclude={"findings": {"__all__": _BRIEF}}) for each in found]
+    return _reply("\n".join(lines) or "No earlier report holds these words.", {"runs": runs})
+
+
+def _check_id(storage: runner.Storage, run_id: str) -> None:
+    """A shortened id would let a caller find the user's other runs by trying first characters."""
+    if not (run_id.isalnum() and storage.evidence.get(run_id, "result", "result")):
+        raise UsageError(f"There is no finished run '{run_id[:40]}'. Give the whole id that `research` returned.")
+
+
+def _is_open_to(settings: Settings, storage: runner.Storage, run_id: str) -> bool:
+    """Whether all of a run's private sources are among this server's own."""
+    archive = Archive(storage.evidence, run_id)
+    stored = runner.record_of(storage, run_id).settings
+    given = tuple(path.resolve().as_uri() for path in settings.docs)
+    ours = (*(f"{url}{mark}" for url in given for mark in "/#"), *(f"mcp:{name}" for name in settings.mcp_servers))
+    own = all(Path(each) in settings.docs for each in stored.get("docs", []))
+    hosts = set(stored.get("allow_hosts", [])) <= set(settings.allow_hosts)
+    private = (each.source for each in archive.documents() if each.source.private)
+    return own and hosts and all(one.url in given or one.url.startswith(ours) or (one.key and given) for one in private)
+
+
+def _report(result: Result) -> CallToolResult:
     text = f"{report_markdown(result)}\nRun {result.run_id}: {result.status}.\n"
     return _reply(text, result.model_dump(mode="json", exclude=_LEFT_OUT))
 

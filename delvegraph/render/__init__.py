@@ -3,18 +3,23 @@
 from .bibtex import bibliography
 from .files import export, write_outputs
 from .labels import labels_for
+from .layout import source_numbers
 from .markdown import findings_markdown, report_markdown
 from .ownership import check_replaceable
 from .page import audit_html, report_html
+from .styles import check_style, with_references
 
 __all__ = [
     "audit_html",
     "bibliography",
     "check_replaceable",
+    "check_style",
     "export",
     "findings_markdown",
     "labels_for",
     "report_html",
     "report_markdown",
+    "source_numbers",
+    "with_references",
     "write_outputs",
 ]

@@ -17,13 +17,14 @@ _TEX = str.maketrans(
     | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}"}
     | {"@": "{@}"}
 )
+_DETAILS = {"volume": "volume", "number": "issue", "pages": "page", "publisher": "publisher"}
 
 
 def bibliography(result: Result) -> str:
     """The text of `references.bib`: one entry for each source that the report cites."""
     entries: dict[str, str] = {}
     for source in cited_sources(result.claims, result.sources):
-        stem = _key(source)
+        stem = re.sub(r"[\s,{}%\\\"#'()=~@]", "", source.key or "") or _key(source)
         key = next(key for key in (stem + (letters(n) if n else "") for n in count()) if key not in entries)
         fields = "".join(f"  {name} = {{{value}}},\n" for name, value in _fields(source).items() if value)
         entries[key] = f"@{'article' if _is_article(source) else 'misc'}{{{key},\n{fields}}}\n"
@@ -31,7 +32,8 @@ def bibliography(result: Result) -> str:
 
 
 def _is_article(source: Source) -> bool:
-    return source.kind == "academic" and bool(source.venue and source.authors) and not source.preprint
+    is_paper = source.kind == "academic" or ("type", "article-journal") in source.details
+    return is_paper and bool(source.venue and source.authors) and not source.preprint
 
 
 def _key(source: Source) -> str:
@@ -57,13 +59,15 @@ def _author(name: str) -> str:
 
 
 def _fields(source: Source) -> dict[str, str | None]:
+    more = dict(source.details)
     return {
         "author": " and ".join(map(_author, authors_of(source))),
         "title": f"{{{_tex(title_of(source))}}}",
         "journal" if _is_article(source) else "howpublished": _tex(source.venue),
         "year": year_of(source),
+        **{name: _tex(more.get(known)) for name, known in _DETAILS.items()},
         "doi": _address(source.doi),
-        "url": _address(source.url),
+        "url": _address(more.get("URL") or source.url),
         "urldate": _tex((source.fetched or "")[:10]),
         "note": ", ".join(flag.title() for flag in ("retracted", "preprint") if getattr(source, flag)),
     }

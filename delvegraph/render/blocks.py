@@ -89,7 +89,7 @@ class Paragraph:
 @dataclass(frozen=True)
 class Items:
     lines: list[Line]
-    role: Literal["quotes", "gaps", "notes", "sources"]
+    role: Literal["quotes", "gaps", "notes", "sources", "changes"]
     numbered: bool = False
     kind: Literal["items"] = "items"
 

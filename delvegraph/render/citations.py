@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from string import ascii_lowercase
 from urllib.parse import unquote
 
-from delvegraph.state import Claim, Source, Span
+from delvegraph.state import Claim, Reference, Source, Span
 from delvegraph.text import fold, is_stop_word
 
 from .blocks import Items, Line, Text, link_to, one_line, spaced
@@ -94,10 +94,18 @@ def ended(text: str) -> str:
 class Citations:
     """The marks for one document's sources."""
 
-    def __init__(self, sources: Sequence[Source], labels: Labels, *, academic: bool = False) -> None:
+    def __init__(
+        self, sources: Sequence[Source], labels: Labels, *, academic: bool = False, styled: Sequence[Reference] = ()
+    ) -> None:
+        """`styled` references, where there are some, settle the order and the form of both marks and list."""
         self.labels = labels
-        self.academic = academic
-        if academic:
+        self._styled = (
+            {each.source: each for each in styled} if {s.source for s in styled} == {s.id for s in sources} else {}
+        )
+        self.academic = any(each.mark for each in styled) if self._styled else academic
+        if self._styled:
+            sources = sorted(sources, key=lambda source: list(self._styled).index(source.id))
+        elif academic:
             sources = sorted(sources, key=lambda s: (fold(self._who(s)).strip('"«„「 '), year_of(s) or "", s.title))
         self.sources = {source.id: source for source in sources}
         self._numbers = {id_: number for number, id_ in enumerate(self.sources, 1)}
@@ -124,6 +132,8 @@ class Citations:
         """What a source is called inside a mark: `3`, or `Okafor, 2021a`."""
         if source_id not in self.sources:
             return self.labels["unlisted"]
+        if self.academic and self._styled:
+            return one_line(self._styled[source_id].mark)
         if self.academic:
             return f"{self._who(self.sources[source_id])}, {self._years[source_id]}"
         return str(self._numbers[source_id])
@@ -148,6 +158,8 @@ class Citations:
     def warnings(self, source: Source) -> list[str]:
         """Why a source may count for less than it seems."""
         found = [self._lapse(source)] * source.outdated + [self.labels["preprint"]] * source.preprint
+        if source.remembered and source.fetched:
+            found.append(self.labels["fetched"].format(source.fetched[:10]))
         if source.copy_of:
             listed = source.copy_of in self.sources
             original = self.mark([Span(source=source.copy_of, quote="")]) if listed else self.labels["another"]
@@ -158,6 +170,9 @@ class Citations:
         return Items([self._entry(source) for source in self.sources.values()], "sources", numbered=not self.academic)
 
     def _entry(self, source: Source) -> Line:
+        if self._styled:
+            flags = [Text(ended(each[0].upper() + each[1:]), "strong") for each in self.warnings(source)]
+            return spaced([Text(one_line(self._styled[source.id].text)), *flags])
         authors = [surname_first(name) if self.academic else name for name in authors_of(source)]
         names = ("; " if any("," in name for name in authors) else ", ").join(authors[:_LISTED_AUTHORS])
         names += " et al." if len(authors) > _LISTED_AUTHORS else ""
@@ -170,6 +185,7 @@ class Citations:
             line, details = [Text(f"{names}{year} "), title, Text(ended(title.text).removeprefix(title.text))], [venue]
         else:
             line, details = [title, Text(year)], [venue]
+        details.append(f"[{one_line(source.key)}]" if source.key else "")
         details.append(f"doi:{one_line(source.doi)}" if source.doi else "")
         rest: Line = [Text(ended(detail)) for detail in details if detail]
         rest += [Text(ended(warning[0].upper() + warning[1:]), "strong") for warning in self.warnings(source)]

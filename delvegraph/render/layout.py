@@ -7,7 +7,7 @@ from math import ceil
 from operator import itemgetter
 from shlex import quote
 
-from delvegraph.state import LEAD, Audit, Chart, Claim, Gap, Result
+from delvegraph.state import LEAD, Audit, Change, Chart, Claim, Gap, Result
 from delvegraph.text import without_marks, word_count
 
 from .blocks import Block, Grid, Heading, Items, Line, Paragraph, Sentence, Text, flatten, one_line, spaced
@@ -20,7 +20,14 @@ _SIDES_IN_A_ROW = 3
 
 def citations_for(result: Result) -> Citations:
     sources = cited_sources(result.claims, result.sources)
-    return Citations(sources, labels_for(result.language), academic=result.style == "academic")
+    return Citations(
+        sources, labels_for(result.language), academic=result.style == "academic", styled=result.references
+    )
+
+
+def source_numbers(result: Result) -> dict[str, int]:
+    """By id, each source's place in the report's list."""
+    return {id_: number for number, id_ in enumerate(citations_for(result).sources, 1)}
 
 
 def report_blocks(result: Result) -> list[Block]:
@@ -29,9 +36,11 @@ def report_blocks(result: Result) -> list[Block]:
     blocks: list[Block] = [Heading(one_line(result.title or result.question), level=1)]
     blocks += [Paragraph([Text(one_line(result.question), "aside")])] if result.title else []
     blocks += _notices(result, cites.labels)
+    if result.changes is not None:
+        blocks += _changes(result.changes, cites.labels)
     for name, claims in _sections(result.claims).items():
-        if name != LEAD:
-            blocks.append(Heading(one_line(name) or cites.labels["findings"]))
+        if name != LEAD or result.changes:
+            blocks.append(Heading((one_line(name) if name != LEAD else "") or cites.labels["findings"]))
         blocks += _section(claims, cites, lead=name == LEAD, listed=result.model is None)
         blocks += [_chart(chart, result.claims, cites) for chart in result.charts if chart.section == name]
     blocks += _gaps(result.gaps, cites.labels)
@@ -205,6 +214,27 @@ def _conflict(sides: list[Claim], cites: Citations) -> Grid:
         return Grid([voice(side) for side in sides], [lines], "conflict", cites.labels["conflict"])
     rows: list[list[Line]] = [[[Text(voice(side), "strong")], line] for side, line in zip(sides, lines, strict=True)]
     return Grid([cites.labels["sources"], cites.labels["findings"]], rows, "comparison", cites.labels["conflict"])
+
+
+def _changes(changes: Sequence[Change], labels: Labels) -> list[Block]:
+    def words(label: str, text: str) -> Line:
+        return [Text(labels[label], "aside"), Text(labels["quotation"].format(without_marks(one_line(text))))]
+
+    lines: list[Line] = []
+    for change in changes:
+        line: Line = [
+            Text(labels[f"change_{change.kind}"], "strong"),
+            Text(ended(without_marks(one_line(change.text)))),
+        ]
+        line += words("was", change.old) if change.old and change.old != change.text else []
+        if change.kind == "unreachable":
+            line.append(Text(f"({one_line(change.new)})"))
+        elif change.new and change.new != change.text:
+            line += words("is_now", change.new)
+        lines.append(spaced(line))
+    if not lines:
+        return [Paragraph([Text(labels["no_changes"], "strong")], "notice")]
+    return [Heading(labels["changes"]), Items(lines, "changes")]
 
 
 def _gaps(gaps: Sequence[Gap], labels: Labels) -> list[Block]:

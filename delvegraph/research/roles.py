@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from delvegraph.state import Document, Event
+from delvegraph.state import Document, Event, Source
 
 Emit = Callable[[Event], None]
 Read = Callable[[Iterable[str]], dict[str, Document]]
 """The stored documents with these ids. It reaches no network."""
 Judged = Callable[[str], bool]
 """Whether the verifier can judge a language."""
+Describe = Callable[[Iterable[str]], list[Source]]
+"""The records of these stored sources, without their text."""

@@ -1,27 +1,60 @@
 """Runs as stored things: started, locked, resumed, listed and deleted."""
 
-from .api import aresearch, research, resume_research
-from .execution import FINISHED, Listener, Reviewer, resume, settings_of, start
+from .api import aresearch, follow_up, go_deeper, refresh, reject_source, research, resume_research, search_memory
+from .deriving import queue, queue_deeper, queue_follow_up, queue_refresh, queue_without
+from .events import batch_of, events_of
+from .execution import (
+    FINISHED,
+    Chooser,
+    Listener,
+    Reviewer,
+    carry_out,
+    record_reply,
+    restored,
+    resume,
+    settings_of,
+    start,
+)
+from .memory import Remembered, search_runs
 from .postgres import PostgresStorage
-from .runs import delete_run, find_run, list_runs, record_of, result_of
+from .runs import delete_run, find_run, list_runs, record_of, result_of, status_of
 from .storage import Storage, open_storage
 
 __all__ = [
     "FINISHED",
+    "Chooser",
     "Listener",
     "PostgresStorage",
+    "Remembered",
     "Reviewer",
     "Storage",
     "aresearch",
+    "batch_of",
+    "carry_out",
     "delete_run",
+    "events_of",
     "find_run",
+    "follow_up",
+    "go_deeper",
     "list_runs",
     "open_storage",
+    "queue",
+    "queue_deeper",
+    "queue_follow_up",
+    "queue_refresh",
+    "queue_without",
     "record_of",
+    "record_reply",
+    "refresh",
+    "reject_source",
     "research",
+    "restored",
     "result_of",
     "resume",
     "resume_research",
+    "search_memory",
+    "search_runs",
     "settings_of",
     "start",
+    "status_of",
 ]

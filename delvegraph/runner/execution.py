@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delvegraph.errors import AwaitingReview, DelvegraphError, StoreError, UsageError
 from delvegraph.render import check_replaceable, write_outputs
@@ -13,6 +13,7 @@ from delvegraph.settings import Settings, load_settings
 from delvegraph.state import PIPELINE, Event, Result, RunRecord
 from delvegraph.tools import Archive, without_keys
 
+from .events import EventLog
 from .runs import find_run, record_of
 from .storage import Storage
 
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 Listener = Callable[[Event], None]
 Reviewer = Callable[[list[str]], list[str] | None]
 """Given the plan's tasks, returns them as they should be, or None to leave the run paused."""
+
+Chooser = Callable[[list[str]], str | None]
+"""Given the readings of an ambiguous question, returns the one that is meant, or None to leave the run paused."""
 
 FINISHED = ("complete", "partial", "no_evidence")
 _COUNTED = ("calls", "tokens", "searches", "fetches")
@@ -36,6 +40,7 @@ def start(
     follows: str = "",
     listen: Listener | None = None,
     review: Reviewer | None = None,
+    choose: Chooser | None = None,
 ) -> Result:
     """Research a question. `box.run_id`, if set, is the new run's id. `out` receives the report's files."""
     from delvegraph.graph import check_settings, checked_question, new_run_id
@@ -45,12 +50,17 @@ def start(
     box = replace(box, run_id=box.run_id or new_run_id())
     archive = Archive(storage.evidence, box.run_id)
     _check_writable(out)
+    earlier = Archive(storage.evidence, follows).record() if follows else None
     with storage.lock(box.run_id):
         archive.note(
-            question=question, settings=box.settings.stored(), follows=follows, out=str(out.absolute()) if out else ""
+            rejected=earlier.rejected if earlier else [],
+            question=question,
+            settings=box.settings.stored(),
+            follows=follows,
+            out=str(out.absolute()) if out else "",
         )
         try:
-            return _drive(box, storage, archive, True, listen, review)
+            return _drive(box, storage, archive, True, _People(listen, review, choose))
         except DelvegraphError:
             with suppress(StoreError):
                 if (record := archive.record()) and not record.started:  # the set-up failed, and nothing was begun
@@ -67,6 +77,7 @@ def resume(
     out: Path | None = None,
     listen: Listener | None = None,
     review: Reviewer | None = None,
+    choose: Chooser | None = None,
 ) -> Result:
     """Finish a run with its stored settings, `changes` to them, and the keys and locations of `box.settings`."""
     run_id = find_run(storage, run_id)
@@ -76,12 +87,24 @@ def resume(
         record = archive.note(**({"out": str(out.absolute())} if out else {}))
         if record.status in FINISHED and (result := archive.result()):
             return _deliver(result, record)
-        if storage.evidence.get(run_id, "host", "retrievers") and not box.retrievers:
+        if storage.evidence.get(record.replays or run_id, "host", "retrievers") and not box.retrievers:
             raise UsageError(f"Run {run_id} reads an app's retrievers. Resume it there, with `resume_research`.")
-        before = _restored(record, box.settings)
+        before = restored(record, box.settings)
         settings = before.changed(**{**_renewed_budgets(record, archive), **(changes or {})})
         afresh = record.status == "stopped" or without_keys(settings.stored()) != without_keys(before.stored())
-        return _drive(replace(box, settings=settings, run_id=run_id), storage, archive, afresh, listen, review)
+        box = replace(box, settings=settings, run_id=run_id)
+        return _drive(box, storage, archive, afresh, _People(listen, review, choose))
+
+
+def carry_out(run_id: str, box: "Toolbox", storage: Storage, **options: Any) -> Result:
+    """`resume`, for a run that was only just queued: like `start`, it leaves nothing behind if the set-up fails."""
+    try:
+        return resume(run_id, box, storage, **options)
+    except DelvegraphError:
+        with suppress(StoreError):
+            if (record := Archive(storage.evidence, run_id).record()) and not record.started:
+                storage.delete(run_id)
+        raise
 
 
 def settings_of(storage: Storage, run_id: str, **flags: Any) -> Settings:
@@ -89,10 +112,10 @@ def settings_of(storage: Storage, run_id: str, **flags: Any) -> Settings:
     record = record_of(storage, run_id)
     given = load_settings(**flags)
     changed = {name: getattr(given, name) for name, value in flags.items() if value is not None}
-    return _restored(record, given).changed(**{"review": False, **changed})
+    return restored(record, given).changed(**{"review": False, **changed})
 
 
-def _restored(record: RunRecord, here: Settings) -> Settings:
+def restored(record: RunRecord, here: Settings) -> Settings:
     """An address was stored without its login, which this machine's settings supply if they name the same address."""
     bare = without_keys(here.stored())
     stored = {name: value for name, value in record.settings.items() if name in bare}  # a setting may since have gone
@@ -107,16 +130,38 @@ def _renewed_budgets(record: RunRecord, archive: Archive) -> dict[str, Any]:
     return {name: 2 * limit or None for name, limit in limits.items()}
 
 
-def _drive(
-    box: "Toolbox", storage: Storage, archive: Archive, afresh: bool, listen: Listener | None, review: Reviewer | None
-) -> Result:
+class _People(NamedTuple):
+    listen: Listener | None
+    review: Reviewer | None
+    choose: Chooser | None
+
+
+def _drive(box: "Toolbox", storage: Storage, archive: Archive, afresh: bool, people: _People) -> Result:
     """Run to the end. Begun afresh, a run replays its stored calls, searches and pages at no cost."""
+    attended = {"listened_to": bool(people.listen), "interactive": bool(people.choose)}
+    box = replace(box, evidence=storage.evidence, limiter=storage.limiter, **attended)  # type: ignore[arg-type]
+    with EventLog(archive) as log:
+
+        def listen(event: Event) -> None:
+            log.add(event)
+            if people.listen:
+                people.listen(event)
+
+        if archive.note().refreshes:
+            _refresh(box, listen)
+        else:
+            _research(box, storage, archive, afresh, people._replace(listen=listen))
+    if (result := archive.result()) is None:
+        raise StoreError(f"Run {box.run_id} ended without a stored result. Try `delvegraph resume {box.run_id}`.")
+    return _deliver(result, archive.note())
+
+
+def _research(box: "Toolbox", storage: Storage, archive: Archive, afresh: bool, people: _People) -> None:
     from langgraph.types import Command
 
     from delvegraph.graph import assemble
 
     run_id = box.run_id
-    box = replace(box, evidence=storage.evidence, limiter=storage.limiter, listened_to=bool(listen))
     config: Any = {"configurable": {"thread_id": run_id}}
     with storage.checkpointer(run_id) as saver:
         graph = assemble(box, saver)
@@ -126,13 +171,23 @@ def _drive(
             given = {"question": archive.note().question}
         else:
             record = archive.note(status="running")
-            if listen:
-                listen(Event(kind="started", text=record.question, data={"run_id": run_id}))
-        while (plan := _stream(graph, given, config, listen)) is not None:
-            given = Command(resume={"tasks": _reviewed(plan, archive, review)})
-    if (result := archive.result()) is None:
-        raise StoreError(f"Run {run_id} ended without a stored result. Try `delvegraph resume {run_id}`.")
-    return _deliver(result, archive.note())
+            if people.listen:
+                people.listen(Event(kind="started", text=record.question, data={"run_id": run_id}))
+        while True:
+            _stream(graph, given, config, people.listen, durability="sync")
+            if not (pauses := graph.get_state(config).interrupts):
+                return
+            given = Command(resume=_answer(pauses[0].value, archive, people))
+
+
+def _refresh(box: "Toolbox", listen: Listener) -> None:
+    """Nothing comes from the cache, and a folder that is missing makes its files unreachable."""
+    from delvegraph.graph import assemble_refresh
+
+    settings = box.settings
+    own = {"search": settings.backends(), "scholar": settings.scholars(), "cache_hours": 0}
+    box = replace(box, settings=settings.changed(docs=[path for path in settings.docs if path.exists()], **own))
+    _stream(assemble_refresh(box), {"run_id": box.run_id}, {}, listen)
 
 
 def _can_go_on(graph: "Graph", config: Any) -> bool:
@@ -149,27 +204,32 @@ def _winding_down(snapshot: Any) -> bool:
     return any(stops) or any(_winding_down(task.state) for task in snapshot.tasks if hasattr(task.state, "tasks"))
 
 
-def _stream(graph: "Graph", given: Any, config: Any, listen: Listener | None) -> list[str] | None:
-    """Run until the end, or until the plan is up for review. Returns that plan."""
-    for _, chunk in graph.stream(given, config, stream_mode="custom", subgraphs=True, durability="sync"):
+def _stream(graph: "Graph", given: Any, config: Any, listen: Listener | None, **options: Any) -> None:
+    for _, chunk in graph.stream(given, config, stream_mode="custom", subgraphs=True, **options):
         if listen and isinstance(chunk, dict) and "delvegraph" in chunk:
             listen(Event.model_validate(chunk["delvegraph"]))
-    pauses = graph.get_state(config).interrupts
-    return list(pauses[0].value["tasks"]) if pauses else None
 
 
-def _reviewed(plan: list[str], archive: Archive, review: Reviewer | None) -> list[str]:
-    run_id = archive.run_id
-    if stored := archive.store.get(run_id, "review", "review"):
-        return list(stored["tasks"])
+def _answer(pause: dict[str, Any], archive: Archive, people: _People) -> dict[str, Any]:
+    """The reply to a pause: the plan as it should be, or the reading that is meant."""
+    run_id, choosing = archive.run_id, "choices" in pause
+    if not choosing and (stored := archive.kept("review", "review")):
+        return stored
+    archive.store.put(run_id, "pause", "pause", pause)
     archive.note(status="review")
-    if review is None or (tasks := review(plan)) is None:
-        raise AwaitingReview(
-            f"Run {run_id} waits for its plan to be approved. Go on with `delvegraph resume {run_id}`."
-        )
-    archive.store.put(run_id, "review", "review", {"tasks": tasks})
+    ask = people.choose if choosing else people.review
+    if ask is None or (reply := ask(list(pause["choices" if choosing else "tasks"]))) is None:
+        what = "to be told what its question means" if choosing else "for its plan to be approved"
+        raise AwaitingReview(f"Run {run_id} waits {what}. Go on with `delvegraph resume {run_id}`.")
+    record_reply(archive, reply)
     archive.note(status="running")
-    return tasks
+    return {"choice" if choosing else "tasks": reply}
+
+
+def record_reply(archive: Archive, reply: str | list[str]) -> None:
+    """Store a chosen reading or an approved plan, so that the run goes on with it whenever it is resumed."""
+    kind, value = ("reading", {"label": reply}) if isinstance(reply, str) else ("review", {"tasks": reply})
+    archive.store.put(archive.run_id, kind, kind, dict(value))
 
 
 def _deliver(result: Result, record: RunRecord) -> Result:

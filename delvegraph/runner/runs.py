@@ -1,13 +1,15 @@
 """Stored runs: listing, finding, reading and deleting them."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from delvegraph.errors import RunBusy, UsageError
+from delvegraph.errors import RunBusy, StoreError, UsageError
+from delvegraph.settings import load_settings
 from delvegraph.state import FORMAT_VERSION, Result, RunRecord
-from delvegraph.tools import CACHE, Archive
+from delvegraph.tools import CACHE, Archive, Catalog
 
 from .storage import Storage
 
@@ -23,7 +25,7 @@ def list_runs(storage: Storage) -> list[RunRecord]:
             records[place] = (
                 latest.model_copy(update={"status": "interrupted"}) if latest.status == "running" else latest
             )
-    return sorted(records, key=lambda record: record.started, reverse=True)
+    return sorted(records, key=lambda record: record.started or record.asked_at, reverse=True)
 
 
 def _listed(stored: dict[str, Any]) -> RunRecord:
@@ -71,10 +73,22 @@ def result_of(storage: Storage, run_id: str) -> Result:
     return result
 
 
-def delete_run(storage: Storage, start: str) -> str:
-    """Remove a run from the store, damaged or not. Its output folder is the user's, and stays."""
-    exact = [id_ for stored in storage.evidence.runs() if (id_ := str(stored["run_id"])) == start]
-    run_id = exact[0] if exact else find_run(storage, start)
+def status_of(storage: Storage, run_id: str, stored: str) -> str:
+    """A run that says it is running, and that no process owns, was interrupted."""
+    if stored != "running" or _owned(storage, run_id):
+        return stored
+    latest = Archive(storage.evidence, run_id).record()
+    return latest.status if latest and latest.status != "running" else "interrupted"
+
+
+def delete_run(storage: Storage, start: str, home: Path | None = None) -> str:
+    """Remove a run from the store and from memory, damaged or not. Its output folder is the user's, and stays."""
+    try:
+        run_id = find_run(storage, start)
+    except StoreError:  # only a whole id is opened, so that is what this is
+        run_id = start.strip()
     with storage.lock(run_id):
         storage.delete(run_id)
+    with suppress(StoreError):  # the catalog also notices by itself
+        Catalog(storage.evidence, home or load_settings().home).forget(run_id)
     return run_id

@@ -8,6 +8,7 @@ from .result import (
     Audit,
     AuditedSentence,
     Call,
+    Change,
     Chart,
     Claim,
     Cost,
@@ -18,6 +19,7 @@ from .result import (
     Gap,
     Point,
     Problem,
+    Reference,
     Rejection,
     Result,
     Status,
@@ -27,7 +29,7 @@ from .result import (
     Verdict,
     is_result_file,
 )
-from .run import PIPELINE, Assignment, Event, RunRecord, Scope, State, Update
+from .run import PIPELINE, Assignment, Event, Reading, Refresh, RunRecord, Scope, State, Update
 from .sources import Document, Found, Hit, Part, Row, Source, Span, Step, Table
 from .stops import Stopped
 
@@ -41,6 +43,7 @@ __all__ = [
     "AuditedSentence",
     "Brief",
     "Call",
+    "Change",
     "Chart",
     "Claim",
     "Cost",
@@ -64,7 +67,10 @@ __all__ = [
     "Problem",
     "Prompt",
     "Proposal",
+    "Reading",
     "Record",
+    "Reference",
+    "Refresh",
     "Rejection",
     "Result",
     "Row",

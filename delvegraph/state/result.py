@@ -132,6 +132,29 @@ class Usage(Cost):
     roles: dict[str, Cost] = {}
 
 
+class Change(Record):
+    """How a refreshed report differs from the one before."""
+
+    kind: Literal["changed", "gone", "retracted", "filled", "new", "unreachable"]
+    text: str
+    """The sentence, gap or source that it is about."""
+    old: str = ""
+    """The source's words then."""
+    new: str = ""
+    """Its words now; or for an unreachable source, the reason."""
+    url: str = ""
+    section: str = ""
+
+
+class Reference(Record):
+    """A source as a journal's style prints it."""
+
+    source: str
+    text: str
+    mark: str
+    """How the text cites it, without brackets. Empty in a numbered style."""
+
+
 class Result(Record):
     format_version: int = FORMAT_VERSION
     run_id: str
@@ -165,6 +188,9 @@ class Result(Record):
     coverage: list[Coverage] = []
     rejected: list[Rejection] = []
     verdicts: list[Verdict] = []
+    changes: list[Change] | None = None
+    """None unless this is a refresh."""
+    references: list[Reference] = []
 
     @model_validator(mode="before")
     @classmethod

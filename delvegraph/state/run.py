@@ -30,7 +30,16 @@ class Scope(BaseModel):
     """Where this run's settings differ from those that the graph was built with."""
     language: str = "en"
     excluded: list[str] = []
+    unwanted: list[str] = []
+    """Sources on another thing of the same name."""
     stopped: MaybeStopped = None
+
+
+class Reading(Record):
+    """One of several things that a name in the question may mean."""
+
+    label: str
+    sources: list[str]
 
 
 class State(Scope):
@@ -46,6 +55,9 @@ class State(Scope):
     """For a follow-up: the question and answer that came before."""
     known: list[str] = []
     """Sources in hand before any search: given pages, and the earlier run's."""
+    remembered: bool = False
+    """Some of those come from memory."""
+    deeper: str = ""
     named: list[str] = []
     """The addresses of the user's files that the question names."""
     collection: dict[str, str] = {}
@@ -57,6 +69,8 @@ class State(Scope):
     notes: list[str] = []
 
     tasks: list[Task] = []
+    readings: list[Reading] | None = None
+    """None until the first sources have been looked at. Empty once the question has one meaning."""
     brief: Brief = Brief()
     rounds: int = 0
     ledger: dict[str, Entry] = {}
@@ -167,6 +181,18 @@ class Assignment(Scope):
         return [] if self.step else self.links[self.entry.settled :]
 
 
+class Refresh(Scope):
+    """The state of a run that brings an earlier one up to date."""
+
+    now: dict[str, str] = {}
+    """For each earlier source, its id now. One that is gone is missing."""
+    unreachable: dict[str, str] = {}
+    """The earlier sources that could not be read, each with the reason."""
+    added: list[str] = []
+    notes: list[str] = []
+    result: dict[str, Any] = {}
+
+
 class RunRecord(Record):
     """What `runs` lists and `resume` starts from."""
 
@@ -180,6 +206,21 @@ class RunRecord(Record):
     """The run that this one follows up."""
     out: str = ""
     error: str = ""
+    title: str = ""
+    """The user's own name for it."""
+    asked_at: str = ""
+    """When it was queued. It has `started` only once its set-up has been checked."""
+    deeper: Literal["", "section", "gap"] = ""
+    """What it goes deeper on, of the run that it follows."""
+    replays: str = ""
+    """The run whose searches, pages and model replies it uses again."""
+    refreshes: str = ""
+    rejected: list[str] = []
+    """The addresses of sources that the user has ruled out."""
+
+    @property
+    def parent(self) -> str:
+        return self.refreshes or self.replays or self.follows
 
 
 class Event(Record):

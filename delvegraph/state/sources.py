@@ -29,6 +29,12 @@ class Source(Record):
     """Why this is no real content: a paywall, a bot check, a soft 404, a page that needs JavaScript."""
     copy_of: str | None = None
     """The id of another source of this run with nearly the same text. Copies count once."""
+    remembered: bool = False
+    """An earlier run read it, on the day of `fetched`."""
+    key: str | None = None
+    """Its key in the user's reference manager."""
+    details: tuple[tuple[str, str], ...] = ()
+    """More of that record, by CSL's names: type, volume, issue, page, publisher, URL."""
 
     @property
     def outdated(self) -> bool:
@@ -99,6 +105,8 @@ class Hit(Record):
     record: Source | None = None
     """A scholarly service's record of the work. `snippet` is then its abstract."""
     full_text_url: str | None = None
+    via: str = ""
+    """How it was reached, if not by a search."""
 
 
 class Step(Record):

@@ -11,6 +11,7 @@ from delvegraph.tools import Entailer, Entailment, Entails, use_device
 from .clauses import clauses_of
 from .orders import orders_among
 
+_FURNITURE = ("This is an advertisement.", "This says when a page was published, updated or reviewed.")
 _SURE = 0.9
 _CLAUSE = 0.3
 """The share of a whole sentence's probability that each of its clauses needs."""
@@ -54,6 +55,14 @@ class Verifier:
         led = {text[start:end]: lead_in(text, start) for text, start, end in sentences}
         found = orders_among([*led, *led.values()], self._entailer, self._second)
         return {sentence for sentence, before in led.items() if {sentence, before} & found}
+
+    def furniture(self, sentences: Sequence[str]) -> set[str]:
+        """Those that advertise, or speak of the page that they stand on. Only the second judge can tell."""
+        if not (self._second and sentences):
+            return set()
+        pairs = [(each[:300], reading) for each in sentences for reading in _FURNITURE]
+        scores = iter(self._second.score(pairs))
+        return {each for each in sentences if max([next(scores).entailed for _ in _FURNITURE]) > 0.5}
 
     def check_many(self, items: Sequence[Item]) -> list[ClaimCheck]:
         """One decision for each (claim, source text, title). Raises ScorerUnavailable if the model fails."""

@@ -21,7 +21,8 @@ SCREENED = 8
 
 def rank_passages(state: Assignment, *, read: Read, ranker: Ranks, verifier: Verifier | None = None) -> Update:
     task, entry, asking = state.task, state.entry, [state.asking]
-    documents = {id_: each for id_, each in read([*entry.sources, *state.in_hand]).items() if not each.source.stub}
+    wanted = [id_ for id_ in [*entry.sources, *state.in_hand] if id_ not in state.unwanted]
+    documents = {id_: each for id_, each in read(wanted).items() if not each.source.stub}
     if task.only and (task.column or not entry.strikes):
         documents = {id_: each for id_, each in documents.items() if each.source.url in task.only}
     elif state.via and state.wants_phrase:

@@ -65,7 +65,7 @@ class Entry:
 
 def entry_for(document: Document, stamp: str, name: str) -> Entry:
     source, rows = document.source, []
-    about = terms(" ".join([source.title, *document.aliases, name]))
+    about = terms(" ".join([source.title, *document.aliases, name, source.key or ""]))
     for number, passage in enumerate(passages(document)):
         text = document.text[passage.start : passage.end]
         context = dict.fromkeys(about + terms(passage.heading))

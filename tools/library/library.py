@@ -18,10 +18,11 @@ from ..documents import read_file
 from ..documents.heartbeat import LISTENER
 from ..documents.ocr import INSTALL, has_ocr
 from ..scoring.embedder import ENGLISH, MULTILINGUAL
+from .attachments import library_files
 from .index import FILE_SHIFT, Entry, Index, Known, entry_for, titles_by_url, urls_by_id
 from .meaning import Embedder, Meanings
 from .searching import best_of_each, fused, matching
-from .walking import File, find_files, names_of
+from .walking import File, names_of
 
 Progress = Callable[[int, int], None]
 
@@ -70,7 +71,7 @@ class Library:
         `progress` is told how many files are read, of how many that need it. `doing` hears of a file that takes long.
         """
         with self._lock:
-            files = find_files(self._paths, self._home)
+            files = library_files(self._paths, self._home)
             self._forget_deleted({file.url for file in files})
             urls = [file.url for file in files if not file.problem]
             known, reread = self._index.known(urls), 0
@@ -214,7 +215,10 @@ def _batches(files: list[File]) -> Iterator[list[File]]:
 def _entry(file: File, status: _Status) -> Entry:
     LISTENER.set(lambda doing: status.note(file, doing))
     try:
-        document = read_file(file.path)
+        if file.entry and "#" in file.url:
+            document = file.entry.as_document(file.url)
+        else:
+            document = file.entry.describing(read_file(file.path)) if file.entry else read_file(file.path)
     except SourceSkipped as error:
         return Entry(file.url, file.stamp, str(error))
     if document.source.stub:

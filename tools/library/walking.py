@@ -11,6 +11,8 @@ from delvegraph.errors import UsageError
 from delvegraph.state import is_result_file
 from delvegraph.text import clean
 
+from .references import Entry
+
 _PASSED_OVER = frozenset({"CVS", "_darcs", "__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"})
 _OUR_REPORT = re.compile(r"report\.(?:md|html|pdf|docx)|findings\.md|result\.json|references\.bib|table\.csv")
 
@@ -25,6 +27,8 @@ class File:
     stamp: str
     """Changes whenever the file does."""
     problem: str = ""
+    entry: Entry | None = None
+    """Its record in a reference manager. With a fragment in `url`, that record is all there is."""
 
 
 def find_files(paths: Sequence[Path], home: Path) -> list[File]:

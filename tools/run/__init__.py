@@ -3,10 +3,22 @@
 from ..waits import WAITS
 from .budget import RESEARCH_SHARE, Brake, Budget
 from .gathering import Web
+from .memory import recall
 from .model import Model
 from .own_sources import OwnSources, outdated_copy
 
 Shelf = OwnSources
 """The name under which it was released."""
 
-__all__ = ["RESEARCH_SHARE", "WAITS", "Brake", "Budget", "Model", "OwnSources", "Shelf", "Web", "outdated_copy"]
+__all__ = [
+    "RESEARCH_SHARE",
+    "WAITS",
+    "Brake",
+    "Budget",
+    "Model",
+    "OwnSources",
+    "Shelf",
+    "Web",
+    "outdated_copy",
+    "recall",
+]

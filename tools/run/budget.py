@@ -86,6 +86,12 @@ class Budget:
         self.take(resource)
         return True
 
+    def can_spare(self, resource: Resource, task: str, peers: int) -> bool:
+        """Whether an extra fits in the budget and the task's share, so that it cannot stop the run."""
+        limit = self.limits[resource]
+        with self._lock:
+            return limit is None or (self.spent[resource] < limit and self._by_task[resource, task] < limit // peers)
+
     def rationed(self, resource: Resource) -> str:
         """Why `take_for` said no."""
         return f"A task's share of the budget of {self.limits[resource]} {resource} is spent (--max-{resource})."

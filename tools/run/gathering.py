@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from delvegraph.errors import SourceSkipped, Stop, StoreError
 from delvegraph.settings import Settings
-from delvegraph.state import Document, Event, Found, Hit, Step, digest
+from delvegraph.state import Document, Event, Found, Hit, Source, Step, digest
 
 from ..store import RATIONED, Archive, without_keys
 from ..store.keys import without_login
@@ -69,7 +69,7 @@ class Web:
     def search(self, query: str, language: str, task: str, peers: int, *, papers: bool = False) -> list[Hit]:
         key = digest(query, language, str(papers), self._shape)
         with self._turns[key]:
-            if stored := self._archive.load(Found, "search", key):
+            if self._archive.kept("search", key) and (stored := self._archive.load(Found, "search", key)):
                 return stored.hits
             if key in self._failed or not self._allowed("search", query, task, peers):
                 return []
@@ -86,8 +86,14 @@ class Web:
         key = digest(without_login(hit.url), self._shape)
         store, run_id = self._archive.store, self._archive.run_id
         with self._turns[key]:
-            if stored := store.get(run_id, "page", key):
+            if stored := self._archive.kept("page", key):
                 return str(stored["id"]) or None
+            if hit.url in self._archive.rejected:
+                return None
+            if stored := self._archive.kept("remembered", digest(hit.url)):
+                detail = f"as read on {stored['read']}"
+                self.log([Step(kind="fetch", target=hit.url, outcome="ok", service="memory", detail=detail)], task)
+                return str(stored["id"])
             if key in self._failed or not self._allowed("fetch", hit.url, task, peers):
                 return None
             try:
@@ -98,11 +104,38 @@ class Web:
                 return None
             stub = document.source.stub
             id_ = "" if stub else self._archive.keep(document)
-            detail = stub or "".join(f"not read: {what}" for what in document.unread[:1])
+            detail = stub or "; ".join(filter(None, [hit.via, *(f"not read: {what}" for what in document.unread[:1])]))
             outcome = Step(kind="fetch", target=hit.url, outcome="skipped" if stub else "ok", detail=detail)
             self.log([outcome], task)
             store.put(run_id, "page", key, {"id": id_})
             return id_ or None
+
+    def neighbours(self, paper: Source, task: str, peers: int) -> list[Hit]:
+        """The works that a paper cites and those that cite it. Asking counts as one search."""
+        key, target = digest(paper.doi or paper.url, self._shape), f"references and citations of {paper.title}"
+        with self._turns[key]:
+            if stored := self._archive.kept("neighbours", key):
+                return Found.model_validate(stored).hits
+            if key in self._failed or not self._budget.can_spare("searches", task, peers):
+                return []
+            self._budget.take_for("searches", task, peers)
+            try:
+                found = contained(partial(self._scholarly.neighbours, paper), self._budget)
+            except SourceSkipped:
+                found = Found()
+            self.log([step.model_copy(update={"target": target}) for step in found.steps], task)
+            if found.hits:
+                self._archive.store.put(self._archive.run_id, "neighbours", key, found.model_dump(mode="json"))
+            else:
+                self._failed.add(key)
+            return found.hits
+
+    def can_spare_a_page(self, task: str, peers: int) -> bool:
+        return self._budget.can_spare("fetches", task, peers)
+
+    def is_retracted(self, paper: Source) -> bool:
+        """By the scholarly services in use. Raises SourceSkipped if none of them answers."""
+        return contained(partial(self._scholarly.is_retracted, paper), self._budget)
 
     def log(self, steps: Sequence[Step], task: str) -> None:
         for step in steps:

@@ -59,7 +59,8 @@ class Model:
             raise BadReply("no language model is in use")
         key = digest(role, json.dumps(schema.model_json_schema()), prompt.model_dump_json())
         with self._turns[key]:  # two tasks may ask the same at once
-            call = earlier = self._archive.load(Call, "call", key)
+            earlier = self._archive.load(Call, "call", key)
+            call = earlier or self._archive.replayed_call(key)
             if call is None or self._worth_another_try(call, self._client.name(role)):
                 ask = partial(self._ask, self._client, key, role, schema, prompt, max_tokens, task)
                 call = self._paid(ask, self._most_tokens(self._client, role, prompt) + max_tokens, share)

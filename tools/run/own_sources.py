@@ -82,7 +82,8 @@ class OwnSources:
         return notes
 
     def titles(self) -> dict[str, str]:
-        return self._library.titles() if self._settings.docs else {}
+        titles = self._library.titles() if self._settings.docs else {}
+        return {url: title for url, title in titles.items() if url not in self._archive.rejected}
 
     def read(self, url: str, task: str) -> str | None:
         """The id of one of the user's files, once it is stored with the run."""
@@ -96,7 +97,7 @@ class OwnSources:
     def search(self, query: str, task: str, limit: int) -> tuple[list[str], list[str]]:
         """The ids of the stored documents that bear on a query, and the passages that made them hits."""
         key, store = digest(query, str(limit)), self._archive.store
-        if stored := store.get(self._archive.run_id, "shelf", key):
+        if stored := self._archive.kept("shelf", key):
             return stored["ids"], stored["hints"]
         self._budget.check(RESEARCH_SHARE)
         documents: list[Document] = []
@@ -147,7 +148,7 @@ class OwnSources:
 def outdated_copy(document: Document) -> str:
     """How a local file differs from its stored copy: "has changed", "is gone", or "" if it does not."""
     source = document.source
-    if not source.url.startswith("file:"):
+    if not source.url.startswith("file:") or "#" in source.url:  # or one record of a reference manager's file
         return ""
     path = Path(url2pathname(urlsplit(source.url).path))
     try:

@@ -1,6 +1,7 @@
 """Where evidence, model calls and results are kept."""
 
 from .archive import RATIONED, Archive
+from .catalog import Catalog, Listed
 from .keys import without_keys, without_login
 from .protocol import CACHE, EvidenceStore
 from .sqlite import SqliteStore, sqlite_errors
@@ -9,7 +10,9 @@ __all__ = [
     "CACHE",
     "RATIONED",
     "Archive",
+    "Catalog",
     "EvidenceStore",
+    "Listed",
     "SqliteStore",
     "sqlite_errors",
     "without_keys",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -14,6 +15,10 @@ from .protocol import CACHE, EvidenceStore, Json
 
 RATIONED = "budget"
 """The service of a step that was not taken, because its task had had its share."""
+
+FREE = ("library", "retriever", "mcp", "memory")
+"""The services whose steps spend no budget."""
+_GENERATIONS = 20
 
 R = TypeVar("R", bound=Record)
 
@@ -45,10 +50,46 @@ class Archive:
     def document(self, id_: str) -> Document | None:
         if id_ not in self._documents and (stored := self.load(Document, "document", id_)):
             self._documents[id_] = stored
-        return self._documents.get(id_)
+        found = self._documents.get(id_)
+        return None if found and found.source.url in self.rejected else found
 
     def documents(self) -> list[Document]:
-        return self._all(Document, "document")
+        return [each for each in self._all(Document, "document") if each.source.url not in self.rejected]
+
+    @cached_property
+    def _origin(self) -> RunRecord:
+        return self.record() or RunRecord(run_id=self.run_id)
+
+    @property
+    def rejected(self) -> list[str]:
+        """The addresses that this run must not use."""
+        return self._origin.rejected
+
+    def kept(self, kind: str, key: str) -> Json | None:
+        """A stored value: this run's own, or else a copy from the run that it replays."""
+        stored = self.store.get(self.run_id, kind, key)
+        if stored is None and self._origin.replays and (stored := self.store.get(self._origin.replays, kind, key)):
+            self.store.put(self.run_id, kind, key, stored)
+        return stored
+
+    def replayed_call(self, key: str) -> Call | None:
+        """A reply that a run which this one was made from has already paid for."""
+        earlier = self
+        for _ in range(_GENERATIONS):
+            if not (run_id := earlier._origin.replays or earlier._origin.refreshes):
+                break
+            earlier = Archive(self.store, run_id)
+            if (call := earlier.load(Call, "call", key)) and call.value is not None:
+                return call
+        return None
+
+    def ancestors(self) -> list[RunRecord]:
+        """The runs that this one was made from, nearest first, as far as they are still stored."""
+        found, record = list[RunRecord](), self.record()
+        while record and record.parent and len(found) < 5 * _GENERATIONS:
+            record = Archive(self.store, record.parent).record()
+            found += [record] if record else []
+        return found
 
     def keep(self, document: Document) -> str:
         if document.source.id not in self._documents:
@@ -75,7 +116,7 @@ class Archive:
         """Without `library`, only what budgets count: searches of the user's own sources are free."""
         calls = self.calls()
         taken = [step for step in self.trail() if step.service != RATIONED]
-        web = [step for step in taken if step.service.partition(":")[0] not in ("library", "retriever", "mcp")]
+        web = [step for step in taken if step.service.partition(":")[0] not in FREE]
         return Usage(
             **dict(_total([call.cost for call in calls])),
             searches=len({step.target for step in (taken if library else web) if step.kind == "search"}),

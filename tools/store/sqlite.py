@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ def _damaged(path: Path) -> StoreError:
 
 class SqliteStore:
     def __init__(self, home: Path) -> None:
-        self._root = home / "runs"
+        self.home, self._root = home, home / "runs"
 
     def folder(self, scope: str) -> Path:
         if not re.fullmatch(r"[\w-]{1,100}", scope):
@@ -67,6 +67,28 @@ class SqliteStore:
             (kind, key, time.time(), json.dumps(value)),
             create=True,
         )
+        if kind == "run":
+            self._mark(scope)
+
+    def _mark(self, run_id: str) -> None:
+        """Leave word for the catalog, which then need not open every run to find those that changed."""
+        with suppress(OSError):
+            (self.home / "changed").mkdir(exist_ok=True, mode=0o700)
+            (self.home / "changed" / run_id).touch()
+
+    def changed(self) -> Iterator[str]:
+        """The runs whose record was written since this last named them."""
+        for path in (self.home / "changed").glob("*"):
+            with suppress(FileNotFoundError):  # another process has taken it
+                path.unlink()
+                yield path.name
+
+    def listing(self) -> int:
+        """It changes when a run is added or removed."""
+        return self._root.stat().st_mtime_ns if self._root.exists() else 0
+
+    def scopes(self) -> list[str]:
+        return [path.name for path in self._root.glob("*") if re.fullmatch(r"[\w-]{1,100}", path.name)]
 
     def get(self, scope: str, kind: str, key: str, max_age: float | None = None) -> Json | None:
         since = 0 if max_age is None else time.time() - max_age

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Mapping
 from datetime import date
+from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -18,6 +19,8 @@ from .service import SPENT, Query, Service, ServiceError, json_of
 from .transport import Reply, retry_after
 from .urls import site_of, under
 
+REFERENCE, CITING = "cited by", "cites"
+"""How a neighbour stands to the paper that led to it."""
 _PAGE = 50
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -50,6 +53,10 @@ class Scholarly(Service):
             and (not self.scope.include or any(under(site, self.scope.include) for site in sites))
             and not (hit.record and self.scope.too_old(hit.record.published))
         )
+
+
+def _doi_path(query: Query) -> str:
+    return quote(query.text, safe="/")
 
 
 class Arxiv(Scholarly):
@@ -123,9 +130,26 @@ class OpenAlex(Scholarly):
             "per_page": _PAGE,  # each request is metered, whatever its size
             "page": number + 1,
         }
-        reply = self.request(f"{self.url}/works", params, {"Authorization": self.key and f"Bearer {self.key}"})
-        works = items(json_of(reply, "results"), "results")
+        works = items(json_of(self._get("works", params), "results"), "results")
         return [self._hit(work) for work in works], len(works) == _PAGE
+
+    def record(self, doi: Query, _: int) -> tuple[list[Hit], bool]:
+        return [self._hit(self._work(doi))], False
+
+    def neighbours(self, doi: Query, _: int) -> tuple[list[Hit], bool]:
+        """Its filters are named from the other work's side: `cited_by:W1` gives what W1 cites."""
+        own, hits = line(self._work(doi), "id").rpartition("/")[2], []
+        for relation, via in (("cited_by", REFERENCE), ("cites", CITING)):
+            params = {"filter": f"{relation}:{own}", "select": self._FIELDS, "sort": "cited_by_count:desc"}
+            works = items(json_of(self._get("works", {**params, "per_page": _PAGE}), "results"), "results")
+            hits += [self._hit(work).model_copy(update={"via": via}) for work in works]
+        return hits, False
+
+    def _work(self, doi: Query) -> object:
+        return json_of(self._get(f"works/doi:{_doi_path(doi)}", {"select": self._FIELDS}), "id")
+
+    def _get(self, route: str, params: Mapping[str, object]) -> Reply:
+        return self.request(f"{self.url}/{route}", params, {"Authorization": self.key and f"Bearer {self.key}"})
 
     def _hit(self, work: object) -> Hit:
         index = dig(work, "abstract_inverted_index")
@@ -157,12 +181,13 @@ class OpenAlex(Scholarly):
 class SemanticScholar(Scholarly):
     name = "semanticscholar"
     address = "https://api.semanticscholar.org"
+    _FIELDS = "title,abstract,url,year,publicationDate,venue,authors,externalIds,openAccessPdf"
 
     def page(self, query: Query, number: int) -> tuple[list[Hit], bool]:
         size = min(query.limit, _PAGE)
         params = {
             "query": " ".join(query.keywords()).replace("-", " "),
-            "fields": "title,abstract,url,year,publicationDate,venue,authors,externalIds,openAccessPdf",
+            "fields": self._FIELDS,
             "publicationDateOrYear": self.scope.since and f"{self.scope.since}:",
             "limit": size,
             "offset": number * size,
@@ -171,6 +196,15 @@ class SemanticScholar(Scholarly):
             self.request(f"{self.url}/graph/v1/paper/search", params, {"x-api-key": self.key}), "total", "data"
         )
         return [self._hit(work) for work in items(data, "data")], "next" in data
+
+    def neighbours(self, doi: Query, _: int) -> tuple[list[Hit], bool]:
+        preprint, hits = re.fullmatch(r"10\.48550/arxiv\.(.+)", _doi_path(doi), re.IGNORECASE), []
+        own = f"{self.url}/graph/v1/paper/{f'ARXIV:{preprint[1]}' if preprint else f'DOI:{_doi_path(doi)}'}"
+        for route, side, via in (("references", "citedPaper", REFERENCE), ("citations", "citingPaper", CITING)):
+            reply = self.request(f"{own}/{route}", {"fields": self._FIELDS, "limit": _PAGE}, {"x-api-key": self.key})
+            entries = items(json_of(reply, "data"), "data")
+            hits += [self._hit(dig(entry, side)).model_copy(update={"via": via}) for entry in entries]
+        return hits, False
 
     def _hit(self, work: object) -> Hit:
         arxiv_id, venue = line(work, "externalIds", "ArXiv"), line(work, "venue")
@@ -209,6 +243,10 @@ class Crossref(Scholarly):
             self.interval = int(allowed[2]) / int(allowed[1])
         works = items(json_of(reply, "message-type"), "message", "items")
         return [self._hit(work) for work in works if dig(work, "type") not in self._NO_PAPERS], len(works) == size
+
+    def record(self, doi: Query, _: int) -> tuple[list[Hit], bool]:
+        reply = self.request(f"{self.url}/works/{_doi_path(doi)}", {"mailto": self.settings.contact})
+        return [self._hit(dig(json_of(reply, "message-type"), "message"))], False
 
     def _hit(self, work: object) -> Hit:
         day = [part for part in items(work, "issued", "date-parts", 0) if isinstance(part, int)]

@@ -4,9 +4,10 @@ import json
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar, Literal
 from urllib.parse import quote_plus, urlencode
@@ -45,6 +46,10 @@ class ServiceError(Exception):
         self.outcome, self.retry, self.wait = outcome, retry, wait
 
 
+class NotThere(ServiceError):
+    """No such address. For a look-up, that is an answer."""
+
+
 @dataclass(frozen=True)
 class Query:
     text: str
@@ -55,6 +60,9 @@ class Query:
         """For services that want every word to occur, which the small words of a question would defeat."""
         words = [word.rstrip(".") for word in self.text.split()]
         return [word for word in words if (len(word) > 1 and word.isupper()) or not is_stop_word(word)] or words
+
+
+Pages = Callable[[Query, int], tuple[list[Hit], bool]]
 
 
 def plain_query(query: str) -> str:
@@ -105,14 +113,14 @@ class Service(ABC):
                 f"The address of {self.name} is not a URL. Give it whole, beginning with http:// or https://."
             )
 
-    def ask(self, query: Query) -> Found:
-        """Never raises for the service's failure: that is the step's outcome."""
+    def ask(self, query: Query, pages: Pages | None = None) -> Found:
+        """Never raises for the service's failure: that is the step's outcome. `pages` stands in for a search."""
         hits: dict[str, Hit] = {}
         outcome: Literal["ok", "empty", "blocked", "failed"] = "empty"
         detail = ""
         try:
             self.check()
-            for hit in islice(self._hits(query), query.limit):
+            for hit in islice(self._hits(query, pages or self.page), query.limit):
                 hits[hit.url] = hit
         except UsageError as error:
             outcome, detail = "failed", str(error)
@@ -128,10 +136,10 @@ class Service(ABC):
     def wanted(self, hit: Hit) -> bool:
         return bool(site_of(hit.url)) and not self.scope.refusal(hit.url)
 
-    def _hits(self, query: Query) -> Iterator[Hit]:
+    def _hits(self, query: Query, pages: Pages) -> Iterator[Hit]:
         seen: set[str] = set()
         for number in range(MAX_PAGES):
-            hits, more = self._persistently(query, number)
+            hits, more = self._persistently(partial(pages, query, number))
             before = len(seen)
             for hit in hits:
                 if hit.url not in seen:
@@ -141,17 +149,17 @@ class Service(ABC):
             if not more or (hits and len(seen) == before):
                 return
 
-    def _persistently(self, query: Query, number: int) -> tuple[list[Hit], bool]:
+    def _persistently(self, page: Callable[[], tuple[list[Hit], bool]]) -> tuple[list[Hit], bool]:
         if self._resting and self._resting[0] > time.monotonic():
             raise ServiceError(self._resting[1].outcome, f"not asked again yet: {self._resting[1]}")
         try:
-            return self.page(query, number)
+            return page()
         except ServiceError as error:
             if not error.retry or (error.wait or 0) > LIMITS.wait_seconds:
                 raise self._rest(error) from None
             time.sleep(_BACK_OFF if error.wait is None else error.wait)
         try:
-            return self.page(query, number)
+            return page()
         except ServiceError as error:
             raise self._rest(error) from None
 
@@ -186,6 +194,8 @@ class Service(ABC):
         if status in (401, 403) and self.key:
             variable = self.key_setting().upper()
             return ServiceError("failed", f"the key was refused (HTTP {status}); check {variable}", wait=SPENT)
+        if status == 404:
+            return NotThere("failed", "it answered HTTP 404")
         if status == 403:
             return ServiceError("blocked", "access was refused (HTTP 403)")
         return ServiceError("failed", f"it answered HTTP {status}", retry=status >= 500, wait=retry_after(headers))

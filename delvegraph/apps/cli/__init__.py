@@ -21,8 +21,9 @@ app = Typer(
     pretty_exceptions_enable=False,  # they would print local variables, keys among them
 )
 _PANELS: dict[str, list[Command]] = {
-    "Research": [researching.run, researching.ask, researching.resume, verifying.verify],
-    "Stored runs": [stored.runs, stored.show, stored.export, stored.delete],
+    "Research": [researching.run, serving.serve, researching.resume, verifying.verify],
+    "From an earlier run": [researching.ask, researching.deeper, researching.reject, researching.refresh],
+    "Stored runs": [stored.runs, stored.search, stored.show, stored.export, stored.delete],
     "Many questions, and other apps": [batching.batch, batching.worker, serving.mcp],
     "Set-up": [configuring.config, evaluating.doctor, training.train],
 }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from delvegraph.state import Claim, Result, Usage
+from delvegraph.state import Change, Claim, Result, Usage
 
 from .screen import Screen, counted, place, short
 
@@ -12,6 +12,8 @@ _MOST = 5
 
 
 def print_answer(result: Result, screen: Screen) -> None:
+    if result.changes is not None:
+        _print_changes(result.changes, screen)
     if result.answer:
         quoted = any(claim.support == "quoted" and claim.text == result.answer for claim in result.claims)
         screen.item("", (f"“{result.answer}”" if quoted else result.answer, "bold"), (" (quoted)" * quoted, "dim"))
@@ -33,6 +35,15 @@ def print_answer(result: Result, screen: Screen) -> None:
         screen.item("  - ", task if task.endswith(("?", ".")) else f"{task}:", " ", (short(gap.reason, 400), "dim"))
     if more := len(result.gaps[_MOST:]):
         screen.line((f"  and {more} more in the report", "dim"))
+
+
+def _print_changes(changes: list[Change], screen: Screen) -> None:
+    screen.line(("What changed:" if changes else "Nothing has changed.", "bold cyan"))
+    for change in changes:
+        screen.item((f"  {change.kind:<12}", "yellow"), short(change.text, 300))
+        if change.new and change.new != change.text:
+            screen.item(" " * 14, (short(change.new, 300), "italic"))
+    screen.line()
 
 
 def _print_sources(claims: list[Claim], result: Result, screen: Screen) -> None:

@@ -38,6 +38,7 @@ SOURCES: _Flags = {
     "exclude_domains": (list[str], "--exclude-domain", "Never read this domain's pages. Repeatable."),
     "since": (str, "--since", "Skip sources published before this year, month or day."),
     "allow_hosts": (list[str], "--allow-host", "A private host that pages may be fetched from. Repeatable."),
+    "memory": (bool, "--memory", "Look in earlier runs' public sources before searching."),
 }
 VERIFIER: _Flags = {
     "strictness": (str, "--strictness", "lenient, balanced or strict."),
@@ -46,6 +47,7 @@ VERIFIER: _Flags = {
 REPORT: _Flags = {
     "depth": (str, "--depth", "quick, standard or deep."),
     "style": (str, "--style", "answer, report or academic."),
+    "csl": (Path, "--csl", "A CSL file, in whose style the references are written."),
     "review": (bool, "--review", "Pause to approve or edit the plan."),
     "disable": (list[str], "--disable", "Switch off a check, guard or mechanism. Repeatable."),
     "enable": (list[str], "--enable", "Switch on an optional mechanism. Repeatable."),

@@ -1,10 +1,11 @@
-"""The commands that research: run, resume and ask."""
+"""The commands that research: run, resume, and those that start from an earlier run."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
-from .options import RUN, Example, Json, Out, Quiet, RunId, with_example, with_flags
+from .options import RUN, UNATTENDED, Example, Json, Out, Quiet, RunId, with_example, with_flags
 
 Question = Annotated[str, Argument(help="What to find out, in any language.", show_default=False)]
 
@@ -30,7 +31,9 @@ def run(
     with runner.open_storage(settings) as storage, Terminal(quiet) as terminal:
         box = Toolbox(settings, run_id=run_id, brake=terminal.brake)
         terminal.limit(settings)
-        result = runner.start(question, box, storage, out=folder, listen=terminal.show, review=terminal.review)
+        result = runner.start(
+            question, box, storage, out=folder, listen=terminal.show, review=terminal.review, choose=terminal.chooser
+        )
     terminal.finish(result, folder, json)
 
 
@@ -53,7 +56,14 @@ def resume(run_id: RunId, flags: dict[str, Any], out: Out = None, json: Json = F
         box = Toolbox(settings, brake=terminal.brake)
         terminal.limit(runner.settings_of(storage, run_id, **flags), counts=False)
         result = runner.resume(
-            run_id, box, storage, changes=changes, out=folder, listen=terminal.show, review=terminal.review
+            run_id,
+            box,
+            storage,
+            changes=changes,
+            out=folder,
+            listen=terminal.show,
+            review=terminal.review,
+            choose=terminal.chooser,
         )
     terminal.finish(result, folder, json)
 
@@ -66,18 +76,58 @@ def ask(
 
     It uses the run's evidence first, and searches only for what is missing.
     """
+    _derive("queue_follow_up", run_id, [question], flags, out, json, quiet)
+
+
+@with_flags(**RUN)
+def deeper(
+    run_id: RunId,
+    part: Annotated[str, Argument(help="A section's heading or a gap, or a few of its words.", show_default=False)],
+    flags: dict[str, Any],
+    out: Out = None,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Research one section or gap of a report in depth."""
+    _derive("queue_deeper", run_id, [part], flags, out, json, quiet)
+
+
+@with_flags(**UNATTENDED)
+def reject(
+    run_id: RunId,
+    source: Annotated[str, Argument(help="Its number in the report, its address or its title.", show_default=False)],
+    flags: dict[str, Any],
+    out: Out = None,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Build a report again without one source.
+
+    It searches only if that opens a gap.
+    """
+    _derive("queue_without", run_id, [source], flags, out, json, quiet)
+
+
+@with_flags(**UNATTENDED)
+def refresh(run_id: RunId, flags: dict[str, Any], out: Out = None, json: Json = False, quiet: Quiet = False) -> None:
+    """Read a report's sources again, look for new ones, and say what has changed."""
+    _derive("queue_refresh", run_id, [], flags, out, json, quiet)
+
+
+def _derive(
+    how: str, run_id: str, given: list[str], flags: dict[str, Any], out: Path | None, json: bool, quiet: bool
+) -> None:
     from delvegraph import runner
-    from delvegraph.graph import Toolbox, new_run_id
+    from delvegraph.graph import Toolbox
     from delvegraph.settings import load_settings
 
-    from .terminal import Terminal, default_folder
+    from .terminal import Terminal, folder_of
 
     with runner.open_storage(load_settings(**flags)) as storage, Terminal(quiet) as terminal:
-        earlier = runner.result_of(storage, run_id).run_id
-        box = Toolbox(runner.settings_of(storage, earlier, **flags), run_id=new_run_id(), brake=terminal.brake)
-        folder = out or default_folder(question, box.run_id)
+        box = Toolbox(runner.settings_of(storage, run_id, **flags), brake=terminal.brake)
+        new = getattr(runner, how)(storage, run_id, *given, box.settings)
+        folder = out or folder_of(runner.record_of(storage, new))
         terminal.limit(box.settings)
-        result = runner.start(
-            question, box, storage, out=folder, follows=earlier, listen=terminal.show, review=terminal.review
-        )
+        people = {"listen": terminal.show, "review": terminal.review, "choose": terminal.chooser}
+        result = runner.carry_out(new, box, storage, out=folder, **people)
     terminal.finish(result, folder, json)

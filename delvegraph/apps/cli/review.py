@@ -1,4 +1,4 @@
-"""Approving or editing a plan at the terminal."""
+"""Approving or editing a plan, or choosing a question's meaning, at the terminal."""
 
 import os
 import re
@@ -45,6 +45,19 @@ def reviewed(plan: list[str], screen: Screen) -> list[str] | None:
     return None
 
 
+def chosen(readings: list[str], screen: Screen) -> str | None:
+    """The reading that is meant, or None at the end of the input."""
+    screen.line()
+    screen.line(("The sources know several things of that name:", "bold"))
+    numbered = {str(number): each for number, each in enumerate(readings, start=1)}
+    for number, reading in numbered.items():
+        screen.item((f"{number:>3}. ", "dim"), reading)
+    while (reply := _ask(screen, f"Which do you mean? [1-{len(readings)}, Enter for 1] ")) is not None:
+        if (reply or "1") in numbered:
+            return numbered[reply or "1"]
+    return None
+
+
 def _show(tasks: list[str], screen: Screen) -> None:
     screen.line()
     screen.line(("The plan, for your review:", "bold"))
@@ -53,8 +66,8 @@ def _show(tasks: list[str], screen: Screen) -> None:
     screen.line()
 
 
-def _ask(screen: Screen) -> str | None:
-    screen.write("Go on with this plan? [Y/n/e] ")
+def _ask(screen: Screen, prompt: str = "Go on with this plan? [Y/n/e] ") -> str | None:
+    screen.write(prompt)
     try:
         typed = sys.stdin.readline() if sys.stdin else ""
     except OSError:  # as under nohup

@@ -1,4 +1,4 @@
-"""The command that serves research and verify over MCP."""
+"""The commands that serve: the web app, and MCP."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +8,7 @@ from typer import Option
 
 from delvegraph.errors import DelvegraphError
 
-from .options import UNATTENDED, Example, with_example, with_flags
+from .options import RUN, UNATTENDED, Example, with_example, with_flags
 
 
 @with_flags(**UNATTENDED)
@@ -31,3 +31,23 @@ def mcp(
     from .progress import Progress
 
     build_server(load_settings(**with_example(flags, example)), out=out, narrator=lambda: Progress().take).run()
+
+
+@with_flags(**RUN)
+def serve(
+    flags: dict[str, Any],
+    example: Example = False,
+    host: Annotated[str, Option(help="The address to listen on. Off loopback, a token is demanded.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
+) -> None:
+    """Start the web app, and print its address.
+
+    The flags are its defaults. A browser can name no file of this machine, no model server and no private host.
+    """
+    if missing := [name for name in ("fastapi", "uvicorn") if find_spec(name) is None]:
+        remedy = 'Run pip install ".[web]" in the delvegraph folder.'
+        raise DelvegraphError(f"The web app needs the package {missing[0]}. {remedy}")
+    from delvegraph.apps.web import run_server
+    from delvegraph.settings import load_settings
+
+    run_server(load_settings(**with_example(flags, example)), host, port)

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
-from typer import Option
+from typer import Argument, Option
 
 from delvegraph.errors import UsageError
 
@@ -58,9 +58,37 @@ def runs(
     return None
 
 
+@with_flags(Storage=STORAGE)
+def search(
+    words: Annotated[list[str], Argument(help="What to look for.", show_default=False)],
+    flags: dict[str, Any],
+    limit: Annotated[int, Option(min=1, max=1000, help="The most reports to show.")] = 10,
+    json: Json = False,
+) -> None:
+    """Find earlier reports and their verified findings."""
+    from delvegraph.runner import search_memory
+
+    from .screen import Screen, place, short
+
+    found, screen = search_memory(" ".join(words), limit=limit, **flags), Screen()
+    if json:
+        return screen.json([each.model_dump(mode="json") for each in found])
+    for run in found:
+        screen.item((f"{run.run_id}  ", "cyan"), (short(run.title or run.question, 200), "bold"))
+        sources = {source.id: source for source in run.sources}
+        for finding in run.findings:
+            cited = [sources[span.source] for span in finding.evidence[:1] if span.source in sources]
+            where = "".join(f"  {place(each.url)}, read {(each.fetched or run.started)[:10]}" for each in cited)
+            screen.item("  - ", short(finding.text, 400), (where, "dim"))
+        screen.line()
+    if not found:
+        Screen(stderr=True).line("No earlier report holds these words.")
+    return None
+
+
 def _about(record: "RunRecord") -> str:
     error = f" ({record.error})" if record.question and record.error else record.error
-    return " ".join(f"{record.question[:100]}{error}".split())
+    return " ".join(f"{(record.title or record.question)[:100]}{error}".split())
 
 
 def _local(moment: str) -> str:
@@ -122,6 +150,7 @@ def _print_run(record: "RunRecord", result: "Result | None", screen: "Screen") -
     facts = {
         "Started": _local(record.started),
         "Follows": record.follows,
+        "Based on": record.refreshes or record.replays,
         "Model": result and result.model,
         "Cost": result and cost_of(result.usage),
         "Go on": record.status not in (*FINISHED, "running", "queued") and f"delvegraph resume {record.run_id}",
@@ -139,6 +168,7 @@ def export(
     flags: dict[str, Any],
     to: Annotated[Format | None, Option(help="The format. Default: as --out ends, or else pdf.")] = None,
     out: Annotated[Path | None, Option(help="A file or a folder. Default: the run's own folder.")] = None,
+    csl: Annotated[Path | None, Option(help="A CSL file, in whose style the references are written.")] = None,
 ) -> None:
     """Write a run's report as PDF, Word, HTML or Markdown, and print where."""
     from delvegraph import render, runner
@@ -149,6 +179,9 @@ def export(
 
     with runner.open_storage(load_settings(**flags)) as storage:
         result, folder = runner.result_of(storage, run_id), folder_of(runner.record_of(storage, run_id))
+    if csl:
+        render.check_style(csl)
+        result = render.with_references(result, csl)
     to, path = _target(to, out or folder / f"report.{to or 'pdf'}")
     render.export(result, to, path, replace=path == out)  # a name that we chose may be one of the user's files
     Screen().line(str(path))

@@ -3,11 +3,14 @@
 import os
 import re
 import signal
+import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from rich.constrain import Constrain
 from rich.live import Live
@@ -20,8 +23,10 @@ from delvegraph.tools import Brake
 
 from .board import STOPPING, WIDEST, Board, clock
 from .closing import COLOURS, cost_of, print_answer, print_files
-from .review import reviewed
+from .review import chosen, reviewed
 from .screen import Screen, short
+
+T = TypeVar("T")
 
 EXIT = {"complete": 0, "partial": 0, "no_evidence": 3, "stopped": 4}
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -96,18 +101,27 @@ class Terminal:
         self._noted.add(text)
 
     def review(self, plan: list[str]) -> list[str] | None:
+        return self._asking(reviewed, plan)
+
+    @property
+    def chooser(self) -> Callable[[list[str]], str | None] | None:
+        """Only a person at a terminal is asked what a question means."""
+        attended = sys.stdin and sys.stdin.isatty() and self._screen.fancy and not self._quiet
+        return partial(self._asking, chosen) if attended else None
+
+    def _asking(self, ask: Callable[[list[str], Screen], T | None], lines: list[str]) -> T | None:
         self._erase()
         try:
             self._reviewing = True
-            tasks = None if self.brake.reason else reviewed(plan, self._screen)
+            reply = None if self.brake.reason else ask(lines, self._screen)
         except KeyboardInterrupt:
-            tasks = None
+            reply = None
             self._screen.line()
         finally:
             self._reviewing = False
-        if tasks:
+        if reply:
             self._draw()
-        return tasks
+        return reply
 
     def finish(self, result: Result, folder: Path, as_json: bool) -> None:
         screen, out = self._screen, Screen()

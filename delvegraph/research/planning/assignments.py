@@ -56,13 +56,14 @@ def _assign(task: Task, state: State) -> Assignment:
     if entry.tries:  # one rare word finds what common ones drown
         wordings = [*wordings, max(asked.strip("?").split(), key=len, default=asked)]
     learned = set(state.private_terms) - set(terms(state.asked))
+    in_hand_first = bool(state.earlier) or (state.remembered and task.kind == "fact")
     return Assignment(
-        **state.model_dump(include={"run_id", "options", "language", "excluded"}),
+        **state.model_dump(include={"run_id", "options", "language", "excluded", "unwanted"}),
         task=task,
         entry=entry.model_copy(update={"asked": asked}),
         own_words=state.parts[task.part] if task.part < len(state.parts) else state.asked,
         in_hand=state.known,
-        offline=bool(state.earlier) and not entry.tries,
+        offline=in_hand_first and not (entry.tries or state.deeper),
         private=any(link.private for link in links) or bool(learned & set(terms(" ".join([asked, *wordings])))),
         peers=len(state.tasks),
         step=step,

@@ -30,7 +30,7 @@ def notes_of(evidence: Evidence) -> list[Finding]:
     if not _on_topic(best, evidence):
         return []
     sentences = evidence.sentences(best) if state.task.is_request else _ranked(best, evidence)
-    return [evidence.quoted(each, rank=each.rank) for each in sentences if _says_something(each)]
+    return [evidence.quoted(each, rank=each.rank) for each in sentences if says_something(each)]
 
 
 def closest(evidence: Evidence) -> list[Finding]:
@@ -54,7 +54,7 @@ def _on_topic(passages: list[Passage], evidence: Evidence) -> list[Passage]:
     return [each for each in passages if any(overlap(one, f"{each.title} {each.quote}") >= least for one in wordings)]
 
 
-def _says_something(sentence: Passage) -> bool:
+def says_something(sentence: Passage) -> bool:
     text = sentence.quote
     whole = (
         word_count(text) >= 5

@@ -1,0 +1,1 @@
+"""Holding an earlier report against its sources as they are now."""
