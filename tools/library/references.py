@@ -91,12 +91,12 @@ def _first(fields: Mapping[str, Any], names: str) -> str:
 
 
 def _bibtex(text: str) -> Iterator[Entry]:
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
     from bibtexparser.middlewares.names import split_multiple_persons_names
     from pylatexenc.latex2text import LatexNodes2Text
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
-    library, writer = bibtexparser.parse_string(text), LatexNodes2Text()
+    library, writer = parse_string(text), LatexNodes2Text()
 
     def plain(value: str) -> str:
         bare = re.sub(r"(?<!\\)([%&])", r"\\\1", value)  # managers leave these unescaped, and LaTeX would cut there
