@@ -1,13 +1,14 @@
 """Everything that a reader sees on paper, made from a `Result` or an `Audit` alone."""
 
 from .bibtex import bibliography
-from .files import export, write_outputs
+from .files import export, exported, write_outputs
 from .labels import labels_for
 from .layout import source_numbers
 from .markdown import findings_markdown, report_markdown
 from .ownership import check_replaceable
 from .page import audit_html, report_html
 from .styles import check_style, with_references
+from .table import table_csv
 
 __all__ = [
     "audit_html",
@@ -15,11 +16,13 @@ __all__ = [
     "check_replaceable",
     "check_style",
     "export",
+    "exported",
     "findings_markdown",
     "labels_for",
     "report_html",
     "report_markdown",
     "source_numbers",
+    "table_csv",
     "with_references",
     "write_outputs",
 ]

@@ -43,24 +43,28 @@ def _write_own(folder: Path, contents: dict[str, bytes]) -> None:
         _write(folder / name, content)
 
 
-def export(result: Result, to: Literal["pdf", "docx", "html", "md"], path: Path, *, replace: bool = True) -> None:
-    """Write the report as one file. PDF and Word need the `export` extra. Without `replace`, only ours is replaced."""
+def exported(result: Result, to: Literal["pdf", "docx", "html", "md"]) -> bytes:
+    """The report as one file. PDF and Word need the `export` extra."""
     try:
         if to == "pdf":
             from .pdf import report_pdf
 
-            content = report_pdf(result)
-        elif to == "docx":
+            return report_pdf(result)
+        if to == "docx":
             from .word import report_docx
 
-            content = report_docx(result)
-        elif to in ("html", "md"):
-            content = (report_html if to == "html" else report_markdown)(result).encode()
-        else:
-            raise UsageError(f"Cannot export to {to!r}. Choose pdf, docx, html or md.")
+            return report_docx(result)
     except ModuleNotFoundError as error:
         remedy = 'Run pip install ".[export]" in the delvegraph folder.'
         raise DelvegraphError(f"Export to {to} needs the package {error.name}. {remedy}") from error
+    if to not in ("html", "md"):
+        raise UsageError(f"Cannot export to {to!r}. Choose pdf, docx, html or md.")
+    return (report_html(result) if to == "html" else report_markdown(result)).encode()
+
+
+def export(result: Result, to: Literal["pdf", "docx", "html", "md"], path: Path, *, replace: bool = True) -> None:
+    """Write the report as one file. Without `replace`, only ours is replaced."""
+    content = exported(result, to)
     if replace:
         _write(path, content)
     else:

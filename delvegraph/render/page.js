@@ -40,7 +40,7 @@ document.addEventListener("focusin", ({ target }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest(".sentence")) select(target.closest(".sentence"));
-  else if (target.closest(".card button")) close();
+  else if (target.closest(".card header button")) close();
 });
 
 document.addEventListener("keydown", (event) => {

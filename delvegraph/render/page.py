@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Protocol, get_args
 
 from delvegraph.state import Audit, AuditedSentence, Claim, Evidence, Result, Support
 from delvegraph.text import clean, language_of
@@ -57,24 +57,45 @@ class Card:
     passages: list[Passage]
 
 
-def report_html(result: Result) -> str:
-    """The text of `report.html`."""
-    return _page(report_blocks(result), citations_for(result), result.language, get_args(Support), result)
+class Surround(Protocol):
+    """What an app sets into a report that it shows inside its own page. Each gives HTML that is marked as safe."""
+
+    def above(self, headings: list[str]) -> str: ...
+    def heading(self, text: str) -> str: ...
+    def gap(self, place: int) -> str: ...
+    def source(self, id_: str) -> str: ...
+    def passage(self, span: Evidence) -> str: ...
+    def below(self) -> str: ...
 
 
-def audit_html(audit: Audit) -> str:
+def report_html(result: Result, surround: Surround | None = None) -> str:
+    """The text of `report.html`. With a `surround`, only its main part and its panel."""
+    return _page(report_blocks(result), citations_for(result), result.language, get_args(Support), result, surround)
+
+
+def audit_html(audit: Audit, surround: Surround | None = None) -> str:
     """The same page, for the verdicts on someone else's report."""
     language = language_of(" ".join(sentence.text for sentence in audit.sentences[:40]))
     cites = Citations(audit.sources, labels_for(language))
-    return _page(audit_blocks(audit, cites), cites, language, _VERDICTS, None)
+    return _page(audit_blocks(audit, cites), cites, language, _VERDICTS, None, surround)
 
 
-def _page(blocks: list[Block], cites: Citations, language: str, kinds: tuple[str, ...], result: Result | None) -> str:
+def _page(
+    blocks: list[Block],
+    cites: Citations,
+    language: str,
+    kinds: tuple[str, ...],
+    result: Result | None,
+    surround: Surround | None,
+) -> str:
     sentences = [item for block in blocks for line in _lines(block) for item in line if isinstance(item, Sentence)]
     cards = {id(sentence): _card(number, sentence.claim, cites) for number, sentence in enumerate(sentences, 1)}
     counts = Counter({id(each.claim): cards[id(each)].kind for each in sentences}.values())  # a chart repeats some
     closing = -2 if cites.sources else len(blocks)  # coverage goes before the heading and list of sources
     return _template().render(
+        app=surround,
+        headings=[block.text for block in blocks[1:] if block.kind == "heading"],
+        source_ids=list(cites.sources),
         title=blocks[0],
         body=blocks[1:closing],
         sources=blocks[closing:],

@@ -16,9 +16,9 @@ MAX_BYTES = 2_000_000
 _SAMPLE = Source(id="1", url="https://example.org/", title="Title", authors=["Ida Marn"], published="2020", venue="V")
 
 
-def check_style(path: Path) -> None:
+def check_style(style: Path | bytes) -> None:
     """Raises UsageError for a file that could not format a report, before the work rather than after it."""
-    references([_SAMPLE], _read(path))
+    references([_SAMPLE], _read(style))
 
 
 def with_references(result: Result, style: Path | bytes | None) -> Result:

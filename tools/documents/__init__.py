@@ -2,6 +2,7 @@
 
 from .arithmetic import Computed, Operation, compute
 from .decoding import decode_text
+from .pdf_picture import page_picture
 from .pool import ParserPool
 from .reading import read_document, read_file, text_document
 
@@ -11,6 +12,7 @@ __all__ = [
     "ParserPool",
     "compute",
     "decode_text",
+    "page_picture",
     "read_document",
     "read_file",
     "text_document",

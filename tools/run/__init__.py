@@ -1,5 +1,6 @@
 """The tools as one run uses them: budgeted, journalled and safe to repeat."""
 
+from ..threads import begin
 from ..waits import WAITS
 from .budget import RESEARCH_SHARE, Brake, Budget
 from .gathering import Web
@@ -19,6 +20,7 @@ __all__ = [
     "OwnSources",
     "Shelf",
     "Web",
+    "begin",
     "outdated_copy",
     "recall",
 ]

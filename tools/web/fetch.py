@@ -107,6 +107,13 @@ class Fetcher:
             raise SourceSkipped(f"it was published on {document.source.published}, before {self._scope.since}")
         return document
 
+    def download(self, url: str) -> bytes:
+        """A file's bytes, under the same rules."""
+        visit = _Visit(time.monotonic() + self._limits.seconds, asked_for=True)
+        if (reply := self._follow(parse(url), lambda hop: self._page(hop, visit))).status != 200:
+            raise SourceSkipped(f"the server answered HTTP {reply.status}")
+        return reply.body
+
     def _rendered(self, page: Reply, visit: _Visit, stub: Document) -> Document:
         def get(url: Url, deadline: float) -> Reply:
             part = _Visit(deadline, visit.asked_for, part_of=page.url)

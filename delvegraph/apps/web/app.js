@@ -1,0 +1,215 @@
+// Forms call the API, and the part with the id "live" is kept fresh. No text is ever turned into markup here.
+const $ = (selector, within = document) => within.querySelector(selector);
+const UNREACHABLE = "The server does not answer. Start it again with “delvegraph serve”; nothing is lost.";
+
+function complain(message) {
+  const box = $("#alert");
+  box.replaceChildren();
+  if (!message) return;
+  const close = Object.assign(document.createElement("button"), { textContent: "Dismiss", onclick: () => complain("") });
+  box.append(Object.assign(document.createElement("span"), { textContent: message }), close);
+}
+
+function doing(message) {
+  const line = $("#doing");
+  if (!line) return;
+  line.textContent = message;
+  line.className = message ? "busy" : "";
+}
+
+async function call(route, options) {
+  const response = await fetch(route, options).catch(() => Promise.reject(new Error(UNREACHABLE)));
+  if (response.ok) return response;
+  throw new Error((await response.json().catch(() => ({}))).error ?? `The server answered HTTP ${response.status}.`);
+}
+
+// Unlike file.text(), this honours a byte-order mark.
+function textOf(file) {
+  if (file.size > 2e6) throw new Error(`${file.name} is over the limit of 2 MB.`);
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsText(file);
+  });
+}
+
+async function bodyOf(form) {
+  const body = "interactive" in form.dataset ? { interactive: true } : {};
+  for (const field of form.querySelectorAll("[name]")) {
+    const { name, value, checked, type, dataset } = field;
+    if ("list" in dataset) body[name] = [...(body[name] ?? []), ...(checked ? [value] : [])];
+    else if ("lines" in dataset) body[name] = value.split("\n");
+    else if (type === "checkbox") body[name] = checked;
+    else if (type === "file") body[name] = await textOf(field.files[0]);
+    else if (type !== "radio" || checked) body[name] = value;
+  }
+  return JSON.stringify(body);
+}
+
+const DESTINATIONS = {
+  run: (reply) => `/runs/${reply.run_id}`,
+  check: (reply) => `/checks/${reply.check_id}`,
+  collection: (reply) => `/collections/${encodeURIComponent(reply.name)}`,
+};
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  const { api, method = "POST", then, confirm: question, busy } = form.dataset;
+  if (!api) return;
+  event.preventDefault();
+  if (form.ariaBusy === "true" || (question && !confirm(question))) return;
+  form.ariaBusy = "true";
+  complain("");
+  if (busy) doing(busy);
+  try {
+    const response = await call(api, { method, headers: { "content-type": "application/json" }, body: await bodyOf(form) });
+    if (then === "stay") return;
+    if (then === "reload") location.reload();
+    else location.assign(then in DESTINATIONS ? DESTINATIONS[then](await response.json()) : then);
+  } catch (error) {
+    complain(error.message);
+    form.ariaBusy = "false";
+    if (busy) doing("");
+  }
+});
+
+// The Back button may restore a page with a form still marked as sent.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.target.matches("[data-enter]")) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+  const menu = event.key === "Escape" && $(".menu[open]");
+  if (menu) {
+    menu.open = false;
+    $("summary", menu).focus();
+  }
+});
+
+document.addEventListener("change", async ({ target }) => {
+  if (!target.files?.length) return;
+  if ("submit" in target.dataset) target.form.requestSubmit();
+  if (target.closest("[data-upload]")) upload([...target.files]).then(() => (target.value = ""));
+  if (!("fills" in target.dataset)) return;
+  try {
+    const text = await textOf(target.files[0]);
+    if (/^(%PDF|PK\x03\x04)/.test(text)) throw new Error("That is a PDF or an office document. Save it as Markdown.");
+    $("textarea", target.form).value = text;
+    $("[name=name]", target.form).value = target.files[0].name.slice(0, 200);
+  } catch (error) {
+    complain(error.message);
+  }
+});
+
+document.addEventListener("click", async (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
+  const link = event.target.closest("[data-download]");
+  if (!link) return;
+  event.preventDefault(); // so that a failure is told here, rather than saved as the file
+  try {
+    const response = await call(link.href);
+    const download = response.headers.get("content-disposition").match(/"(.*)"/)[1];
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    complain(error.message);
+  }
+});
+
+document.addEventListener("error", async ({ target }) => {
+  const link = target.closest?.(".picture");
+  if (!link) return;
+  const cause = await call(target.src).then(() => "", (error) => error.message);
+  link.replaceWith(Object.assign(document.createElement("p"), { textContent: `The page cannot be shown. ${cause}` }));
+}, true);
+
+async function upload(files) {
+  const { upload: route, most } = $("[data-upload]").dataset;
+  const failures = [];
+  complain("");
+  for (const [place, file] of files.entries()) {
+    doing(`Adding ${place + 1} of ${files.length}: ${file.name}`);
+    try {
+      if (file.size > most * 1e6) throw new Error(`It is over the limit of ${most} MB.`);
+      await call(route + encodeURIComponent(file.name), { method: "PUT", body: file });
+    } catch (error) {
+      failures.push(`${file.name} was not added. ${error.message}`);
+    }
+  }
+  complain(failures.slice(0, 5).join(" ") + (failures.length > 5 ? ` So were ${failures.length - 5} more.` : ""));
+  freshen();
+}
+
+async function filesUnder(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  const reader = entry.createReader();
+  const found = [];
+  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+    for (const inner of batch) {
+      // A collection is flat, so a file keeps its folder in its name, and none replaces another.
+      for (const file of await filesUnder(inner)) found.push(inner.isFile ? file : new File([file], `${inner.name} - ${file.name}`));
+    }
+  }
+  return found;
+}
+
+const zone = $("[data-upload]");
+if (zone) {
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(name, (event) => {
+      event.preventDefault();
+      zone.classList.toggle("over", name === "dragover");
+    });
+  }
+  document.addEventListener("drop", async ({ dataTransfer }) => {
+    const items = [...dataTransfer.items].filter((item) => item.kind === "file");
+    const found = items.map((item) => (item.webkitGetAsEntry() ? filesUnder(item.webkitGetAsEntry()) : [item.getAsFile()]));
+    upload((await Promise.all(found)).flat());
+  });
+}
+
+let timer = null;
+
+function soon(milliseconds) {
+  timer ??= setTimeout(freshen, milliseconds);
+}
+
+// Ask for this page again, and take over its live part. A change of state needs the whole page.
+async function freshen() {
+  clearTimeout(timer);
+  timer = null;
+  let page;
+  try {
+    page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  } catch {
+    complain(UNREACHABLE);
+    return soon(2000);
+  }
+  if ($("#alert").textContent.startsWith(UNREACHABLE)) complain("");
+  const [now, next] = [$("#live"), $("#live", page)];
+  if (next?.dataset.state !== now.dataset.state) return location.reload();
+  const [line, words] = [$("#doing"), $("#doing", page)];
+  if (line && line.textContent !== words.textContent) Object.assign(line, { textContent: words.textContent, className: words.className });
+  if (!now.contains(document.activeElement) || !("working" in next.dataset)) now.replaceWith(next);
+  if ("working" in next.dataset || next.dataset.state === "queued") soon(1000);
+}
+
+function localTimes() {
+  for (const time of document.querySelectorAll("time[datetime]:not([title])")) {
+    const moment = new Date(time.dateTime);
+    time.title = time.dateTime;
+    if (!isNaN(moment)) time.textContent = moment.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  }
+}
+localTimes();
+new MutationObserver(localTimes).observe(document.body, { childList: true, subtree: true });
+
+const live = $("#live")?.dataset ?? {};
+if ("working" in live) soon(700);
+if (live.events) {
+  const events = new EventSource(live.events);
+  for (const name of ["message", "status", "error"]) events.addEventListener(name, () => soon(400));
+}

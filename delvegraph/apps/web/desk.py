@@ -1,0 +1,139 @@
+"""All that the routes share, and the queue: one run works at a time, since they share a model."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Self
+
+from fastapi import Depends, HTTPException, Request
+
+from delvegraph import runner
+from delvegraph.errors import AwaitingReview, DelvegraphError, RunBusy, StoreError
+from delvegraph.graph import Toolbox
+from delvegraph.settings import Settings
+from delvegraph.state import RunRecord
+from delvegraph.tools import CACHE, Archive, Brake, Catalog
+
+from .audits import Audits
+from .offers import Offers
+from .shelf import Shelf
+
+ACTIVE = ("queued", "running")
+MOST_WAITING = 100
+
+
+class Desk:
+    def __init__(self, settings: Settings, storage: runner.Storage, toolbox: Callable[[Settings], Toolbox]) -> None:
+        self.settings, self.storage, self._toolbox = settings, storage, toolbox
+        self.catalog = Catalog(storage.evidence, settings.home)
+        self.shelf = Shelf(settings.home)
+        self.offers = Offers(settings, self.shelf, toolbox(settings).entailer)
+        self.audits = Audits(settings, toolbox(settings).entailer)
+        self.waiting: list[str] = []
+        self.working = ""
+        self._brake, self._closed = Brake(), False
+        self._change = threading.Condition()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    def __enter__(self) -> Self:
+        queued = [each.run_id for each in reversed(self.catalog.with_status(["queued"], 10_000))]
+        self.waiting = [id_ for id_ in queued if self.storage.evidence.get(id_, "web", "web")]  # not a batch's
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._change:
+            self._closed, self._brake.reason = True, "The server was stopped."
+            self._change.notify()
+        self._thread.join(20)
+
+    def archive(self, run_id: str) -> Archive:
+        """Only by its whole id."""
+        known = run_id.isascii() and run_id.isalnum() and len(run_id) <= 100 and run_id != CACHE
+        if not (known and self.storage.evidence.get(run_id, "run", "run")):
+            raise HTTPException(404, "There is no such run. It may have been deleted.")
+        return Archive(self.storage.evidence, run_id)
+
+    def record(self, run_id: str) -> RunRecord:
+        """With its status as it really is."""
+        active = "running" if run_id == self.working else "queued" if run_id in self.waiting else ""
+        record = self.archive(run_id).record() or RunRecord(run_id=run_id)
+        return record.model_copy(update={"status": active or runner.status_of(self.storage, run_id, record.status)})
+
+    def status(self, run_id: str, stored: str) -> str:
+        if run_id == self.working or run_id in self.waiting:
+            return "running" if run_id == self.working else "queued"
+        return runner.status_of(self.storage, run_id, stored)
+
+    def settings_of(self, run_id: str) -> Settings:
+        return runner.restored(self.record(run_id), self.settings).changed(review=False)
+
+    def check_room(self) -> None:
+        if len(self.waiting) >= MOST_WAITING:
+            raise HTTPException(429, f"{MOST_WAITING} questions are waiting already. Ask again when some are done.")
+
+    def submit(self, run_id: str, interactive: bool | None = None) -> str:
+        """`interactive` says whether it may pause to ask what its question means. None leaves that as it was."""
+        if interactive is not None:
+            self.storage.evidence.put(run_id, "web", "web", {"interactive": interactive})
+        with self._change:
+            if run_id != self.working and run_id not in self.waiting:
+                self.waiting.append(run_id)
+                self._change.notify()
+        return run_id
+
+    def stop(self, run_id: str) -> None:
+        with self._change:
+            if run_id == self.working:
+                self._brake.reason = "You stopped it."
+            elif run_id in self.waiting:
+                self.waiting.remove(run_id)
+                if (archive := self.archive(run_id)).note().status == "queued":
+                    archive.note(status="interrupted")
+            elif self.record(run_id).status in ACTIVE:
+                raise RunBusy("Another process has this run. Stop it there.")
+
+    def delete(self, run_id: str) -> None:
+        with self._change:
+            if run_id == self.working:
+                raise RunBusy("This run is still working. Stop it first.")
+            self.waiting = [each for each in self.waiting if each != run_id]
+        with suppress(StoreError):  # a damaged one can be deleted too
+            self.archive(run_id)
+        runner.delete_run(self.storage, run_id, self.settings.home)
+
+    def _work(self) -> None:
+        while True:
+            with self._change:
+                self.working = ""
+                self._change.wait_for(lambda: self.waiting or self._closed)
+                if self._closed:
+                    return
+                self.working, self._brake = self.waiting[0], Brake()
+                self.waiting.pop(0)
+            self._carry_out(self.working)
+
+    def _carry_out(self, run_id: str) -> None:
+        box, archive = self._toolbox(self.settings), Archive(self.storage.evidence, run_id)
+        box.brake = self._brake
+        try:
+            asks = (archive.store.get(run_id, "web", "web") or {}).get("interactive")
+            runner.resume(run_id, box, self.storage, listen=lambda _: None, choose=(lambda _: None) if asks else None)
+        except (AwaitingReview, RunBusy):
+            return
+        except Exception as error:  # the next question must still be served
+            if not (ours := isinstance(error, DelvegraphError)):
+                logging.getLogger("delvegraph").exception("Run %s failed", run_id)
+            message = str(error) if ours else f"An unexpected {type(error).__name__}. The server's output has more."
+            with suppress(StoreError):
+                if archive.record():
+                    archive.note(status="interrupted" if self._brake.reason else "failed", error=message)
+
+
+def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]

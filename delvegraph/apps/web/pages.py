@@ -1,0 +1,156 @@
+"""The pages. Each is whole as the server sends it; the script only calls the API and keeps live parts fresh."""
+
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.responses import HTMLResponse, Response
+
+from delvegraph import render, runner
+from delvegraph.errors import StoreError
+from delvegraph.research.writing.drafting import EVIDENCE
+from delvegraph.research.writing.gaps import INCOMPLETE, UNVERIFIED
+from delvegraph.state import LEAD, Claim, Event
+from delvegraph.text import clean, overlap
+
+from ..cli.progress import Progress
+from ..cli.screen import place
+from . import runs_api, shelf
+from .desk import ACTIVE, Desk, TheDesk
+from .pictures import page_of
+
+router = APIRouter()
+PAGE = 30
+_ASSETS = {
+    "page.css": ("delvegraph.render", "text/css"),
+    "page.js": ("delvegraph.render", "text/javascript"),
+    "app.css": (__package__, "text/css"),
+    "app.js": (__package__, "text/javascript"),
+    "icon.svg": (__package__, "image/svg+xml"),
+}
+_STATUSES = {
+    "queued": "Waiting",
+    "running": "Working",
+    "review": "Needs you",
+    "partial": "With gaps",
+    "no_evidence": "No evidence",
+}
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: clean(value) if type(value) is str else value,
+    )
+    environment.filters |= {"segment": lambda text: quote(text, safe=""), "page_number": page_of, "place": place}
+    environment.filters["in_words"] = lambda status: _STATUSES.get(status, status.capitalize())
+    return environment
+
+
+def page(template: str, status: int = 200, **values: Any) -> Response:
+    return HTMLResponse(_templates().get_template(f"{template}.html").render(values), status)
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in _ASSETS:
+        raise HTTPException(404, "There is no such file.")
+    package, media = _ASSETS[name]
+    return Response(files(package).joinpath(name).read_bytes(), media_type=media)
+
+
+@router.get("/")
+def ask(desk: TheDesk, collection: str = "") -> Response:
+    stored = desk.catalog.with_status(["queued", "running", "review", "interrupted"], 8)
+    open_ = [each.model_copy(update={"status": desk.status(each.run_id, each.status)}) for each in reversed(stored)]
+    recent = [each for each in runs_api.history(desk, limit=13) if each.run_id not in {one.run_id for one in open_}]
+    return page("ask", choices=desk.offers.choices(), open=open_, recent=recent[:5], collection=collection)
+
+
+@router.get("/runs/{run_id}")
+def run(run_id: str, desk: TheDesk) -> Response:
+    shown, archive = runs_api.run(run_id, desk), desk.archive(run_id)
+    earlier = [(record, desk.archive(record.run_id).result()) for record in archive.ancestors()[:6]][::-1]
+    values = {"run": shown, "record": archive.record(), "earlier": earlier, "later": desk.catalog.children(run_id)}
+    if (result := shown.result) and shown.status in (*runner.FINISHED, "stopped"):
+        sections = {" ".join(claim.section.split()): claim.section for claim in result.claims}
+        values |= {"sections": {name: own for name, own in sections.items() if own not in (LEAD, EVIDENCE)}}
+        values |= {"general": (UNVERIFIED, INCOMPLETE), "has_table": bool(render.table_csv(result))}
+        surround: Any = _templates().get_template("surround.html").make_module(values)
+        titled = result.model_copy(update={"title": shown.title or result.title})
+        return page("report", title=titled.title or result.question, body=Markup(render.report_html(titled, surround)))
+    progress, events = Progress(), [event for batch in runner.events_of(archive) for event in batch]
+    for event in events:
+        progress.take(event)
+    return page("watch", **values, progress=progress, seen=_by_kind(events), active=shown.status in ACTIVE)
+
+
+def _by_kind(events: list[Event]) -> dict[str, list[Event]]:
+    """Without repeats: a resumed run tells again of what it replays."""
+    kinds: dict[str, dict[str, Event]] = {name: {} for name in ("note", "search", "fetch", "kept")}
+    for event in events:
+        kind = event.data.get("kind", "") if event.kind == "step" else event.kind
+        kinds.get(kind, {})[event.text.partition(": ")[0] if event.text.startswith("Downloading") else event.text] = (
+            event
+        )
+    return {name: list(own.values()) for name, own in kinds.items()}
+
+
+@router.get("/history")
+def history(
+    desk: TheDesk,
+    q: Annotated[str, Query(max_length=500)] = "",
+    before: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
+) -> Response:
+    found = runs_api.history(desk, q, PAGE + 1, before)
+    findings = {each.run_id: _matching(desk, each.run_id, q) for each in found[:8] if q}
+    return page("history", runs=found[:PAGE], more=len(found) > PAGE, q=q, findings=findings)
+
+
+def _matching(desk: Desk, run_id: str, words: str) -> list[Claim]:
+    with suppress(StoreError, HTTPException):
+        if result := desk.archive(run_id).result():
+            own = {each.text: each for each in [*result.findings, *result.claims] if overlap(words, each.text) == 1}
+            return list(own.values())[:2]
+    return []
+
+
+@router.get("/collections")
+def collections(desk: TheDesk) -> Response:
+    counts = {name: sum(1 for _ in desk.shelf.folder(name).iterdir()) for name in desk.shelf.names()}
+    return page("collections", counts=counts)
+
+
+@router.get("/collections/{name}")
+def collection(name: str, desk: TheDesk) -> Response:
+    return page(
+        "collection", collection=desk.shelf.describe(name), most_mb=shelf.MAX_FILE_MB, most_files=shelf.MAX_FILES
+    )
+
+
+@router.get("/check")
+def check() -> Response:
+    return page("check")
+
+
+@router.get("/checks/{check_id}")
+def checked(check_id: str, desk: TheDesk) -> Response:
+    audit = desk.audits.get(check_id)
+    surround: Any = _templates().get_template("audit_surround.html").module
+    return page("report", title=audit.report, body=Markup(render.audit_html(audit, surround)))
+
+
+@router.get("/setup")
+def setup(desk: TheDesk) -> Response:
+    return page("setup", working=desk.offers.examining, layers=list(desk.offers.diagnoses))
