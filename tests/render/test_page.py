@@ -1,31 +1,17 @@
-import os
-import shutil
-
 import pytest
 
 from delvegraph.render import audit_html, report_html
 from delvegraph.state import AuditedSentence
+from tests.support.browser import browser  # noqa: F401
 from tests.support.results import audit, claim, evidence, result, source, survey
 
 from .awkward import MARKUP, everywhere
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        pytest.skip("no Chromium on PATH or in $CHROMIUM; .ci/chromium installs one")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(browser, tmp_path):  # noqa: F811
     """Opens a page from disk. In every test, the page must ask for nothing else and log no error."""
     path, requests, errors = tmp_path / "report.html", [], []
 

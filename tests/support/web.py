@@ -143,14 +143,17 @@ class MiniWeb(Server):
 
     def __init__(self, documents):
         super().__init__({"/search": self._search})
-        self.documents = dict(documents)
-        self._paths = {
-            title: f"/page/{number}-{quote(re.sub(r'[^a-z0-9]+', '-', title.lower()).strip('-'))}"
-            for number, title in enumerate(self.documents)
-        }
-        self._terms = {title: Counter(terms(f"{title} {title} {text}")) for title, text in self.documents.items()}
-        self._spread = Counter(term for counts in self._terms.values() for term in counts)
-        self.routes |= {self._paths[title]: article(title, text) for title, text in self.documents.items()}
+        self.documents, self._paths, self._terms, self._spread = {}, {}, {}, Counter()
+        for title, text in documents.items():
+            self.publish(title, text)
+
+    def publish(self, title, text):
+        """Add a page, or change one."""
+        name = quote(re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-"))
+        self.routes[self._paths.setdefault(title, f"/page/{len(self._paths)}-{name}")] = article(title, text)
+        self._spread.subtract(self._terms.get(title, {}).keys())
+        self.documents[title], self._terms[title] = text, Counter(terms(f"{title} {title} {text}"))
+        self._spread.update(self._terms[title].keys())
 
     @property
     def settings(self):

@@ -5,18 +5,17 @@ import time
 from concurrent.futures import Future
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from delvegraph.errors import UsageError
 from delvegraph.eval import Diagnosis, diagnose
-from delvegraph.settings import BUILTIN, DEFAULT_MODEL, Settings
+from delvegraph.settings import BUILTIN, DEFAULT_MODEL, Scholar, Settings
 from delvegraph.tools import Entails, begin, served_models
 
 from .shapes import Choices, Question
 from .shelf import Shelf
 
 _FRESH_SECONDS = 30
-_SERVICES = ("arxiv", "openalex", "semanticscholar", "crossref", "pubmed")
 _Models = dict[str, dict[str, Any]]
 
 
@@ -85,7 +84,7 @@ class Offers:
             **({} if own else {"urls": [], "mcp_servers": {}}),
             "docs": [*(base.docs if own else []), *map(self._shelf.folder, asked.collections)],
             "search": (base.backends() or ["searxng" if base.searxng_url else "ddgs"]) if web else [],
-            "scholar": (base.scholars() or list(_SERVICES)) if papers else [],
+            "scholar": (base.scholars() or list(get_args(Scholar))) if papers else [],
         }
         if web and papers and base.scholar is None and changes["search"] == ["ddgs"] and not changes["docs"]:
             changes |= {"search": None, "scholar": None} if base.search is None and not base.docs else {}

@@ -82,7 +82,12 @@ def ask(desk: TheDesk, collection: str = "") -> Response:
 def run(run_id: str, desk: TheDesk) -> Response:
     shown, archive = runs_api.run(run_id, desk), desk.archive(run_id)
     earlier = [(record, desk.archive(record.run_id).result()) for record in archive.ancestors()[:6]][::-1]
-    values = {"run": shown, "record": archive.record(), "earlier": earlier, "later": desk.catalog.children(run_id)}
+    values: dict[str, Any] = {
+        "run": shown,
+        "record": archive.record(),
+        "earlier": earlier,
+        "later": desk.catalog.children(run_id),
+    }
     if (result := shown.result) and shown.status in (*runner.FINISHED, "stopped"):
         sections = {" ".join(claim.section.split()): claim.section for claim in result.claims}
         values |= {"sections": {name: own for name, own in sections.items() if own not in (LEAD, EVIDENCE)}}

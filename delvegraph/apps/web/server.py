@@ -22,7 +22,8 @@ from .guard import Guard
 
 _ABOUT = """Research in which every sentence is checked against a stored source.
 
-An error is `{"error": "the cause, and the remedy"}`. A server that demands a token takes it as `Authorization: Bearer TOKEN`."""
+An error is `{"error": "the cause, and the remedy"}`.
+A server that demands a token takes it as `Authorization: Bearer TOKEN`."""
 
 
 def create_app(settings: Settings, token: str = "", toolbox: Callable[[Settings], Toolbox] = Toolbox) -> FastAPI:

@@ -72,7 +72,7 @@ class Run(Started):
     question: str
     title: str
     status: str = Field(
-        description="queued, running, review, interrupted or failed; or the result's: complete, partial, no_evidence, stopped."
+        description="queued, running, review, interrupted, failed, stopped, complete, partial or no_evidence."
     )
     error: str
     parent: str = Field(description="The run that it was made from.")
