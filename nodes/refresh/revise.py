@@ -118,7 +118,8 @@ class _Report:
                 self.gaps.remove(gap)
 
     def add_news(self) -> None:
-        told = " ".join(each.new for each in self.changes)
+        quotes = (span.quote for claim in self.claims for span in claim.evidence)
+        told = " ".join([*(each.new for each in self.changes), *quotes])
         for sentence in self._news.worth_adding(self._old.question, self.claims):
             if sentence.quote not in told:
                 body = [each for each in self.claims if each.section != LEAD and not (each.row or each.conflict)]

@@ -51,7 +51,7 @@ def test_an_attended_run_asks_once_and_answers_for_the_choice():
 
 def test_people_are_also_told_apart_by_their_years():
     pages = {
-        "Lighthouse builders": "Ada Quist (1790-1861) was an engineer of lighthouses. Ada Quist was born in Port Selden.",
+        "Lighthouse builders": "Ada Quist (1790-1861) was an engineer. Ada Quist was born in Port Selden.",
         "River art": "Ada Quist (born 1975) is a painter of river scenes. Ada Quist was born in Thornwick.",
     }
 

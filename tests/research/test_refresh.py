@@ -131,7 +131,7 @@ def test_files_are_refreshed_too_and_a_missing_folder_is_unreachable(world):
     folder = library(mill_md=f"# Harlow Mill\n\n{FOUNDED}")
     first = world.run(LOOKUP, docs=[folder], search=[])
 
-    (folder / "mill.md").write_text("# Harlow Mill\n\nNobody knows its story any more.")
+    (folder / "mill.md").write_text("# Harlow Mill\n\nThe page was emptied in spring.")
     assert kinds(refresh(first.run_id)) == {"gone"}
     shutil.rmtree(folder)
     assert kinds(refresh(first.run_id)) == {"unreachable"}
