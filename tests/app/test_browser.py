@@ -160,7 +160,7 @@ def test_history_is_searched_renamed_and_deleted(app, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".runs li")).to_have_count(1)
     page.locator("summary").click()
-    page.get_by_label("Name").fill(f"Lights {MARKUP}")
+    page.get_by_role("textbox", name="Name").fill(f"Lights {MARKUP}")
     press(page, "Save")
     expect(page.locator(".runs a")).to_have_text(f"Lights {MARKUP}")
     press(page, "Delete")
