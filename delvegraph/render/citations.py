@@ -13,6 +13,7 @@ from delvegraph.text import fold, is_stop_word
 from .blocks import Items, Line, Text, link_to, one_line, spaced
 from .labels import Labels
 
+_IN_FILE = re.compile(r" \(PDF page \d+\)")
 _SHORT_TITLE_WORDS = 4
 _SHORT_TITLE_CHARACTERS = 40
 _LISTED_AUTHORS = 6
@@ -147,7 +148,7 @@ class Citations:
         """`[1, page 3][2]`, or `(Okafor, 2021, page 3; Lind, 2019)`. A lapsed source is marked wherever it is cited."""
         entries = []
         for id_ in sorted(dict.fromkeys(span.source for span in spans), key=lambda id_: self._numbers.get(id_, 0)):
-            places = dict.fromkeys(self.locator(span) for span in spans if span.source == id_)
+            places = dict.fromkeys(_IN_FILE.sub("", self.locator(span)) for span in spans if span.source == id_)
             words = [self.name(id_), *places, self._lapse(self.sources[id_]) if id_ in self.sources else ""]
             entries.append(", ".join(filter(None, words)))
         return f"({'; '.join(entries)})" if self.academic and entries else "".join(f"[{entry}]" for entry in entries)

@@ -7,11 +7,10 @@ from delvegraph.state import Assignment, Event, Outcome, Update
 
 
 def hand_in(state: Assignment, *, settings: Settings, has_model: bool, judged: Judged, emit: Emit) -> Update:
-    told = {finding.id for finding in state.found}
-    entry, quotes = (
-        state.entry,
-        [] if state.done and has_model else [one for one in state.closest if one.id not in told],
-    )
+    astray = [] if state.done and state.wants_phrase else [link for link in state.via if not link.asked]
+    entry, found = state.entry, [each for each in state.found if each not in astray]
+    told = {finding.id for finding in found}
+    quotes = [] if state.done and has_model else [one for one in state.closest if one.id not in told]
     if state.done:
         status = "answered"
     elif quotes and not state.stopped and not (has_model and judged(state.language)):
@@ -23,11 +22,10 @@ def hand_in(state: Assignment, *, settings: Settings, has_model: bool, judged: J
         status = "flagged" if worth_more else "gap"
     for finding in quotes:
         emit(Event(kind="kept", text=finding.text, task=state.task.id))
-    astray = [] if state.done and state.wants_phrase else [link for link in state.via if not link.asked]
     outcome = Outcome(
         task=state.task.id,
         entry=entry.model_copy(update={"status": status}),
-        findings=[*(each for each in state.found if each not in astray), *quotes],
+        findings=[*found, *quotes],
         rejected=state.rejected,
         stopped=state.stopped,
     )

@@ -15,6 +15,8 @@ _DOES = {
     "peer_review": "A fresh context flags sentences as off the question, incomplete or incoherent.",
     "second_judge": "A larger entailment model reads the claims in doubt, and tells orders from statements.",
     "second_reader": "A small extractive model gives a second opinion on which words answer a question.",
+    "citations": "Follows the references and the citing papers of a task's best papers.",
+    "readings": "Notices that a name belongs to several things, and asks or says which was taken.",
     "browser": "Renders a page that needs JavaScript, where a browser is installed.",
 }
 _REPAIRS = {"mend": "repair: mend the sentence", "drop": "repair: drop the sentence", "add": "repair: add the finding"}

@@ -10,7 +10,9 @@ from mcp.client.stdio import stdio_client
 
 from tests.support.light_cli import COMMAND
 from tests.support.model_server import Fault
+from tests.support.web import Reply
 from tests.support.world import LOOKUP, honest, world_of
+from tests.trust.kit import FOUNDED, library
 
 PATIENCE = 180
 
@@ -42,8 +44,9 @@ def test_a_client_researches_with_progress_follows_up_and_verifies(world):
     async def session():
         async with served(world, "--out", "reports") as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            assert set(tools) == {"research", "verify"}
-            assert set(tools["research"].input_schema["properties"]) == {"question", "depth", "style", "follows"}
+            assert set(tools) == {"research", "verify", "refresh", "search"}
+            arguments = {"question", "depth", "style", "follows", "memory"}
+            assert set(tools["research"].input_schema["properties"]) == arguments
 
             reply = await client.call_tool("research", {"question": LOOKUP}, progress_callback=progress)
             result = reply.structured_content
@@ -69,6 +72,22 @@ def test_a_client_researches_with_progress_follows_up_and_verifies(world):
                 assert refused.is_error and "must be a .md file" in refused.content[0].text
             empty = await client.call_tool("research", {"question": " "})
             assert empty.is_error and "question is empty" in empty.content[0].text
+
+    anyio.run(session)
+
+
+def test_a_client_searches_and_refreshes_runs_but_not_those_on_documents_that_the_server_was_not_given(world):
+    public, private = world.run(LOOKUP), world.run(LOOKUP, docs=[library(mill_md=FOUNDED)], search=[])
+    world.web.routes[world.web.path_of("Harlow Mill")] = Reply("", 404)
+
+    async def session():
+        async with served(world) as client:
+            found = (await client.call_tool("search", {"words": "Marlow"})).structured_content["runs"]
+            assert [each["run_id"] for each in found] == [public.run_id]
+            again = await client.call_tool("refresh", {"run_id": public.run_id})
+            assert "gone" in {each["kind"] for each in again.structured_content["changes"]}
+            refused = await client.call_tool("refresh", {"run_id": private.run_id})
+            assert refused.is_error and "was not given" in refused.content[0].text
 
     anyio.run(session)
 

@@ -257,6 +257,6 @@ def test_each_node_is_handed_only_the_tools_of_its_role():
 
     assert holders("web") == {"intake", "web_searcher", "academic_searcher"}
     assert holders("own_sources") == {"intake", "library_searcher"}
-    assert holders("archive") == {"intake", "publish"}
+    assert holders("archive") == {"intake", "ask_back", "publish"}
     assert not holders("model") & (holders("web") | holders("own_sources") | holders("archive"))
     assert {"planner", "document_analyzer", "builder"} <= holders("model")

@@ -48,6 +48,22 @@ Reader.read = staticmethod(SilentReader().read)
 answers = [app.invoke({"question": sys.argv[1]}), asyncio.run(app.ainvoke({"question": sys.argv[1]}))]
 print(json.dumps({**built, "answers": answers, "from": delvegraph.__file__, "mine": [tools.MINE, prompts.MINE]}))
 """,
+    "pages.py": """
+import json, sys
+from starlette.testclient import TestClient
+from delvegraph.apps.web import create_app, pages
+from delvegraph.graph import Toolbox
+from delvegraph.settings import load_settings
+from scorers import SilentReader, WordEntailer, WordRanker
+
+light = lambda settings: Toolbox(settings, ranker=WordRanker(), entailer=WordEntailer(), reader=SilentReader())
+with TestClient(create_app(load_settings(**json.loads(sys.argv[2])), "", light), "http://localhost") as app:
+    run_id = app.post("/api/runs", json={"question": sys.argv[1]}).json()["run_id"]
+    paths = ["/", f"/runs/{run_id}", "/history", "/collections", "/check", "/setup", "/openapi.json"]
+    statuses = {app.get(path).status_code for path in [*paths, *(f"/static/{name}" for name in pages._ASSETS)]}
+    app.get(f"/api/runs/{run_id}/events")
+    print(json.dumps({"statuses": list(statuses), "report": app.get(f"/runs/{run_id}").text, "from": pages.__file__}))
+""",
     "command.py": """
 from importlib.metadata import entry_points
 from delvegraph.tools import Entailer, Ranker, Reader
@@ -83,7 +99,7 @@ def pip(*arguments):
 
 def in_host(*arguments):
     """Run a script of the host app. With -S, the checkout's editable install is out of reach."""
-    Path("app").mkdir()
+    Path("app").mkdir(exist_ok=True)
     for name, text in {**HOST, "scorers.py": (ROOT / "tests/support/scorers.py").read_text()}.items():
         Path("app", name).write_text(text)
     paths = os.pathsep.join([str(Path("site").absolute()), sysconfig.get_path("purelib")])
@@ -110,6 +126,11 @@ def test_a_wheel_holds_every_file_and_embeds_in_a_host_with_the_same_module_name
     assert (told["contacts"], told["heavy"], told["mine"]) == ([], [], ["tools", "prompts"])
     assert Path(told["from"]).is_relative_to(Path("site").absolute())
     assert ["Ines Marlow" in job["answer"] for job in told["answers"]] == [True, True]
+
+    told = in_host("pages.py", LOOKUP, json.dumps(world.settings()))
+
+    assert Path(told["from"]).is_relative_to(Path("site").absolute())
+    assert told["statuses"] == [200] and "Ines Marlow" in told["report"] and "Ask a follow-up" in told["report"]
 
 
 def test_installed_from_a_git_url_it_researches_the_example(source):

@@ -28,7 +28,7 @@ def dev_server(settings):
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     shutil.copy(ROOT / "langgraph.json", ".")
-    env = {f"DELVEGRAPH_{name.upper()}": ",".join(v) if isinstance(v, list) else v for name, v in settings.items()}
+    env = {f"DELVEGRAPH_{name.upper()}": ",".join(v) if isinstance(v, list) else str(v) for name, v in settings.items()}
     env |= {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true", "LANGSMITH_TRACING": "false"}
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload", "--port", str(port)]
     with Path("log").open("w") as log, httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600) as api:
