@@ -69,9 +69,11 @@ def _formatted(sources: Sequence[Source], style: bytes) -> list[Reference]:
     listing.sort()
     marks = [str(listing.cite(citations[key], lambda _: None)).strip("()[] ") for key in listing.keys]
     numbered = loaded.root.get("class") == "note" or not any(re.search(r"[^\W\d]", mark) for mark in marks)
-    found = []
+    found, unsigned = [], {source.id: title_of(source) for source in sources if not authors_of(source)}
     for number, (key, mark, entry) in enumerate(zip(listing.keys, marks, listing.bibliography(), strict=True), 1):
         text = re.sub(r"(?<!\.)\.\.(?!\.)", ".", str(entry))
+        if title := re.escape(unsigned.get(key, "")):  # it stands in for the author, and the library prints it again
+            text = re.sub(rf"^(.*?{title}.*?) “?{title}”?[.,]?(?= |$)", r"\1", text, count=1)
         text = re.sub(rf"^\W?{number}(?!\d)[.)\]]*\s*", "", text) if numbered else text  # the list numbers itself
         found.append(Reference(source=key, text=text, mark="" if numbered else mark))
     return found

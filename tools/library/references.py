@@ -140,7 +140,7 @@ def _ris(text: str) -> Iterator[Entry]:
     import rispy
 
     text = "\n".join(
-        re.sub(r"^\s*([A-Z][A-Z\d])\s+-(?:\s+|$)", r"\1  - ", each).rstrip(" \t") for each in text.split("\n")
+        re.sub(r"^\s*([A-Z][A-Z\d])\s+[-–](?:\s+|$)", r"\1  - ", each).rstrip(" \t") for each in text.split("\n")
     )
     text = re.sub(r"(?m)^ER  -$", "ER  - ", text) + "\nER  - \n" * (text.rfind("TY  - ") > text.rfind("ER  -"))
     for number, record in enumerate(rispy.loads(text, list_tags=[*rispy.LIST_TYPE_TAGS, "L1"]), start=1):
