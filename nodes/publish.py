@@ -145,6 +145,7 @@ def _coverage(state: State, claims: Sequence[Claim], labels: Mapping[str, str]) 
             rejected=sum(rejection.task == task.id for rejection in state.rejected),
         )
         for task in state.tasks
+        if not (task.is_request and claims and not state.findings_of(task.id))  # its facets hold its notes
     ]
 
 

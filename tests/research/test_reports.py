@@ -119,3 +119,9 @@ def test_a_deep_run_full_of_faults_finishes_within_a_hosts_recursion_limit():
     _, published = visited(model(Section=swapping("260", '777 "fine" Zorblat')), depth="deep", limit=20)
 
     assert "260" in published["report"] and "777 " not in published["report"]
+
+
+def test_coverage_does_not_call_the_request_unanswered_when_its_facets_took_its_notes():
+    result = ran(SURVEY, honest, docs=[library(mill_md=f"{FOUNDED} Harlow Mill cloth was a grey twill.")], search=[])
+
+    assert result.claims and all(each.answered for each in result.coverage if each.task == SURVEY)

@@ -47,6 +47,8 @@ def draw(data: bytes, number: int, quote: str, whole: bool) -> Drawn:
         picture = picture.crop(
             (0, max(0, min(heights) - _AROUND), picture.width, min(picture.height, max(heights) + _AROUND))
         )
+        left, _, right, _ = ImageChops.invert(picture).getbbox() or (0, 0, picture.width, 0)
+        picture = picture.crop((max(0, left - 16), 0, min(picture.width, right + 16), picture.height))
     picture.save(file := io.BytesIO(), "PNG")
     return Drawn(png=b64encode(file.getvalue()).decode(), marked=bool(heights))
 
