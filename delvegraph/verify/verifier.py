@@ -11,7 +11,13 @@ from delvegraph.tools import Entailer, Entailment, Entails, use_device
 from .clauses import clauses_of
 from .orders import orders_among
 
-_FURNITURE = ("This is an advertisement.", "This says when a page was published, updated or reviewed.")
+_FURNITURE = {
+    "This is an advertisement.": 0.5,
+    "This says when a page was published, updated or reviewed.": 0.9,  # any dated release half fits it
+    "This says when this page or this article was last changed.": 0.5,
+    "This counts a page's readers, comments or shares.": 0.5,
+}
+"""What a page says besides its content, and the probability from which a sentence counts as that."""
 _SURE = 0.9
 _CLAUSE = 0.3
 """The share of a whole sentence's probability that each of its clauses needs."""
@@ -62,7 +68,7 @@ class Verifier:
             return set()
         pairs = [(each[:300], reading) for each in sentences for reading in _FURNITURE]
         scores = iter(self._second.score(pairs))
-        return {each for each in sentences if max([next(scores).entailed for _ in _FURNITURE]) > 0.5}
+        return {each for each in sentences if sum(next(scores).entailed > cut for cut in _FURNITURE.values())}
 
     def check_many(self, items: Sequence[Item]) -> list[ClaimCheck]:
         """One decision for each (claim, source text, title). Raises ScorerUnavailable if the model fails."""

@@ -115,3 +115,10 @@ def test_a_long_documents_title_does_not_draw_the_window_from_the_sentence_that_
     source = "Spec: 21\nEach project has a table named after it.\n" + "Other fields may be dynamic. " * 150 + rule
     check = check_claim("Spec 21 allows the project name to be dynamic.", source, title="Spec 21: Project metadata")
     assert (check.supported, check.quote) == (False, rule)
+
+
+def test_a_pages_stamp_and_counter_are_furniture_and_a_dated_release_is_not():
+    own = {"Page last reviewed: 2 June 2030.", "This page has been read 48,113 times."}
+    news = ["Version 3.2 was released on 4 May 2030.", "The safety standard was revised in May 2030."]
+
+    assert Verifier(Settings(), Entailer()).furniture([*own, *news]) == own
