@@ -21,6 +21,14 @@ def test_a_second_question_fetches_nothing_that_is_remembered_and_cites_the_orig
     assert warm.sources[0].remembered and first.sources[0].fetched[:10] in report_markdown(warm)
 
 
+def test_a_recent_runs_page_is_remembered_for_what_its_report_left_out(world):
+    world.run(LOOKUP)
+
+    result = world.run("When did the railway cut the price of coal?", memory=True, search=[], model="none")
+
+    assert [each.title for each in result.sources if each.remembered][:1] == ["Harlow Mill"]
+
+
 def test_private_documents_and_hosts_stay_out_of_other_runs(world):
     world.run(LOOKUP, docs=[library(mill_md=FOUNDED)], search=[])
     assert world.run(FOUNDING, memory=True, search=[]).status == "no_evidence"

@@ -6,12 +6,15 @@ from contextlib import suppress
 from delvegraph.errors import SourceSkipped, StoreError
 from delvegraph.settings import Settings
 from delvegraph.state import Document, RunRecord, digest
+from delvegraph.text import overlap
 
 from ..store import Archive, Catalog
 from ..web.urls import Scope, parse
 
 RUNS = 5
 SOURCES = 60
+BEARS = 0.6
+"""The share of a question's terms that one paragraph needs, in a source of a recent run whose report says nothing of it."""
 
 
 def recall(question: str, settings: Settings, archive: Archive) -> list[str]:
@@ -35,12 +38,16 @@ def _keep(document: Document, archive: Archive) -> str:
 
 def _candidates(question: str, settings: Settings, archive: Archive) -> Iterator[Document]:
     runs, withdrawn = list[tuple[RunRecord, list[Document]]](), set[str]()
-    for listed in Catalog(archive.store, settings.home).nearest(question, RUNS):
+    catalog = Catalog(archive.store, settings.home)
+    nearest, recent = catalog.nearest(question, RUNS), catalog.with_status(["complete", "partial"], RUNS)
+    for listed in [*nearest, *(each for each in recent if each not in nearest)]:
         earlier = Archive(archive.store, listed.run_id)
         with suppress(StoreError):  # a damaged run costs only itself
             if listed.run_id != archive.run_id and (record := earlier.record()) and (result := earlier.result()):
                 withdrawn |= {*record.rejected, *(each.url for each in result.changes or [] if each.kind == "gone")}
-                runs.append((record, earlier.documents()))
+                runs.append(
+                    (record, [one for one in earlier.documents() if listed in nearest or _bears(one, question)])
+                )
     scope = Scope(settings)
     for record, documents in runs:
         then = Scope(settings.changed(allow_hosts=record.settings.get("allow_hosts") or []))
@@ -52,3 +59,7 @@ def _candidates(question: str, settings: Settings, archive: Archive) -> Iterator
                 stale = source.url in withdrawn and not record.refreshes
                 if not (source.private or inside or ruled_out or stale):
                     yield document
+
+
+def _bears(document: Document, question: str) -> bool:
+    return any(overlap(question, paragraph) >= BEARS for paragraph in document.text[:500_000].split("\n"))
