@@ -13,8 +13,8 @@ from ..web.urls import Scope, parse
 
 RUNS = 5
 SOURCES = 60
-BEARS = 0.6
-"""The share of a question's terms that one paragraph needs, in a source of a recent run whose report says nothing of it."""
+BEARS = 0.5
+"""The share of a question's terms that a paragraph needs, in a source of a run that is recent but not near."""
 
 
 def recall(question: str, settings: Settings, archive: Archive) -> list[str]:
