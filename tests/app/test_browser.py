@@ -186,7 +186,8 @@ def test_files_are_dropped_into_a_collection_and_a_quote_is_shown_on_its_page(ap
     ask(page, LOOKUP)
     page.locator(".sentence").first.click()
     picture = page.get_by_role("img", name="The quote, marked on page 2")
-    expect(picture).to_have_js_property("naturalWidth", 1200)
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+    assert picture.evaluate("each => each.naturalWidth") < 1200  # without its margins
     assert picture.evaluate("image => image.naturalHeight") < 500  # cut to the marked words
 
 
