@@ -1,10 +1,7 @@
 """Asking an earlier run's searches again, and reading only what they did not return then."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import get_args
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from delvegraph.checks import fetch_cap
 from delvegraph.research.refreshing.earlier import earlier_of
@@ -12,7 +9,7 @@ from delvegraph.research.roles import Describe, Emit
 from delvegraph.settings import Backend, Scholar, Settings
 from delvegraph.state import Event, Found, Refresh, Source, Update
 from delvegraph.text import language_of
-from delvegraph.tools import Archive, OwnSources, Web
+from delvegraph.tools import Archive, OwnSources, Web, path_of
 
 QUERIES = 16
 FILES = 10
@@ -60,5 +57,5 @@ def look_for_news(
 
 
 def _is_newer(source: Source, since: float) -> bool:
-    path = Path(url2pathname(urlsplit(source.url).path))
+    path = path_of(source.url)
     return source.kind == "library" and path.exists() and max(path.stat().st_mtime, path.stat().st_ctime) >= since

@@ -32,13 +32,11 @@ def publish_refresh(state: Refresh, *, settings: Settings, archive: Archive, rea
     moved = open_ ^ {gap.task for gap in old.gaps}
     status = "stopped" if state.stopped else "no_evidence" if not claims else "partial" if draft.gaps else "complete"
     changes = {
-        **{
-            "run_id": state.run_id,
-            "status": status,
-            "answer": answer_of(claims),
-            "claims": claims,
-            "findings": findings,
-        },
+        "run_id": state.run_id,
+        "status": status,
+        "answer": answer_of(claims),
+        "claims": claims,
+        "findings": findings,
         "sources": [each for each in sources.values() if each.id in cited],
         "other_sources": [each for each in sources.values() if each.id not in cited],
         "charts": [chart for chart in old.charts if all(point.claim in unchanged for point in chart.points)],
@@ -47,7 +45,11 @@ def publish_refresh(state: Refresh, *, settings: Settings, archive: Archive, rea
             for each in old.coverage
         ],
         "notes": [f"This brings run {old.run_id} up to date.", *state.notes, *trail_notes(trail)],
-        **{"trail": trail, "usage": archive.usage(), "rejected": [], "verdicts": [], "references": []},
+        "trail": trail,
+        "usage": archive.usage(),
+        "rejected": [],
+        "verdicts": [],
+        "references": [],
         "stopped": state.stopped and state.stopped.message,
         "stopped_by": state.stopped and state.stopped.kind,
     }

@@ -4,16 +4,13 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from datetime import UTC, datetime
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from delvegraph.errors import SourceSkipped
 from delvegraph.research.refreshing.earlier import earlier_of
 from delvegraph.research.roles import Emit
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Event, Hit, Refresh, Update
-from delvegraph.tools import Archive, OwnSources, Web
+from delvegraph.tools import Archive, OwnSources, Web, path_of
 
 _GONE = re.compile(r"HTTP (?:404|410)|\b404\b|not found", re.IGNORECASE)
 
@@ -61,7 +58,7 @@ def _why_unreachable(url: str, reasons: dict[str, str]) -> str:
     if not url.startswith("file:"):
         reason = reasons.get(url) or "it could not be read"
         return "" if _GONE.search(reason) and "robots.txt" not in reason else reason
-    path = Path(url2pathname(urlsplit(url).path))
+    path = path_of(url)
     if path.exists():
         return "" if "#" in url else "the file can no longer be read"
     return "" if path.parent.exists() else "its folder is missing"

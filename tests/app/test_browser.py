@@ -1,7 +1,10 @@
 """Each ability, in a real browser. No test may log an error or load anything from another host."""
 
+import io
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.research.test_readings import TWO_PEOPLE, WHERE_BORN
@@ -189,6 +192,8 @@ def test_files_are_dropped_into_a_collection_and_a_quote_is_shown_on_its_page(ap
     expect(picture).not_to_have_js_property("naturalWidth", 0)
     assert picture.evaluate("each => each.naturalWidth") < 1200  # without its margins
     assert picture.evaluate("image => image.naturalHeight") < 500  # cut to the marked words
+    whole = app.get(page.get_by_role("link", name="Open the whole page").first.get_attribute("href"))
+    assert Image.open(io.BytesIO(whole.content)).width == 1200
 
 
 def test_someone_elses_report_is_opened_and_checked(world, app, visit):

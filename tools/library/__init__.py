@@ -2,5 +2,6 @@
 
 from .library import Indexed, Library
 from .meaning import Embedder
+from .walking import path_of
 
-__all__ = ["Embedder", "Indexed", "Library"]
+__all__ = ["Embedder", "Indexed", "Library", "path_of"]

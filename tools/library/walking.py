@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from delvegraph.errors import UsageError
 from delvegraph.state import is_result_file
@@ -39,6 +41,11 @@ def find_files(paths: Sequence[Path], home: Path) -> list[File]:
     roots = [path.resolve() for path in paths]
     seen = {str(home.resolve())} - {str(root) for root in roots}
     return [file for root in roots for file in _walk(root, root if root.is_dir() else root.parent, seen)]
+
+
+def path_of(url: str) -> Path:
+    """The file that a `file:` address names."""
+    return Path(url2pathname(urlsplit(url).path))
 
 
 def names_of(name: str) -> list[str]:

@@ -4,10 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from delvegraph.errors import ScorerUnavailable, SourceSkipped
 from delvegraph.settings import Settings
@@ -15,7 +12,7 @@ from delvegraph.state import Document, Event, Step, digest
 from delvegraph.text import terms
 
 from ..documents import read_file
-from ..library import Library
+from ..library import Library, path_of
 from ..store import Archive
 from ..web import OtherSources
 from .budget import RESEARCH_SHARE, Budget
@@ -150,7 +147,7 @@ def outdated_copy(document: Document) -> str:
     source = document.source
     if not source.url.startswith("file:") or "#" in source.url:  # or one record of a reference manager's file
         return ""
-    path = Path(url2pathname(urlsplit(source.url).path))
+    path = path_of(source.url)
     try:
         status = path.stat()
         touched = (

@@ -1,6 +1,6 @@
 """Where evidence, model calls and results are kept."""
 
-from .archive import RATIONED, Archive
+from .archive import FREE, RATIONED, Archive
 from .catalog import Catalog, Listed
 from .keys import without_keys, without_login
 from .protocol import CACHE, EvidenceStore
@@ -8,6 +8,7 @@ from .sqlite import SqliteStore, sqlite_errors
 
 __all__ = [
     "CACHE",
+    "FREE",
     "RATIONED",
     "Archive",
     "Catalog",

@@ -44,10 +44,7 @@ class Listed(Record):
 class Catalog:
     def __init__(self, store: EvidenceStore, home: Path) -> None:
         self._store = store
-        own = isinstance(store, SqliteStore)
-        self._path = (
-            store.home if isinstance(store, SqliteStore) else home
-        ) / f"catalog{'' if own else '-shared'}.sqlite"
+        self._path = store.home / "catalog.sqlite" if isinstance(store, SqliteStore) else home / "catalog-shared.sqlite"
 
     def latest(self, words: str = "", limit: int = 30, before: int | None = None) -> list[Listed]:
         """The newest runs that hold all of these words. If none does, the last word may be the start of one."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from delvegraph.state import Event
+from delvegraph.tools import FREE, RATIONED
 
 from .screen import counted, place, short
 
@@ -104,13 +105,7 @@ class Progress:
         row.sources = set() if row.state in ENDINGS.values() else row.sources  # a further try counts afresh
         row.state = "reading"
         self.stage = "Researching" if event.task else self.stage
-        if service.partition(":")[0] not in (
-            "library",
-            "retriever",
-            "mcp",
-            "memory",
-            "budget",
-        ):  # these spend no budget
+        if service.partition(":")[0] not in (*FREE, RATIONED):
             resource = "searches" if searched else "fetches"
             self._taken[resource].add(event.text)
             self.spent[resource] = max(self.spent.get(resource, 0), len(self._taken[resource]))

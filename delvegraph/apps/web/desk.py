@@ -28,8 +28,9 @@ class Desk:
         self.settings, self.storage, self._toolbox = settings, storage, toolbox
         self.catalog = Catalog(storage.evidence, settings.home)
         self.shelf = Shelf(settings.home)
-        self.offers = Offers(settings, self.shelf, toolbox(settings).entailer)
-        self.audits = Audits(settings, toolbox(settings).entailer)
+        entailer = toolbox(settings).entailer
+        self.offers = Offers(settings, self.shelf, entailer)
+        self.audits = Audits(settings, entailer)
         self.waiting: list[str] = []
         self.working = ""
         self._brake, self._closed = Brake(), False

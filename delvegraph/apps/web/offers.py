@@ -86,8 +86,9 @@ class Offers:
             "search": (base.backends() or ["searxng" if base.searxng_url else "ddgs"]) if web else [],
             "scholar": (base.scholars() or list(get_args(Scholar))) if papers else [],
         }
-        if web and papers and base.scholar is None and changes["search"] == ["ddgs"] and not changes["docs"]:
-            changes |= {"search": None, "scholar": None} if base.search is None and not base.docs else {}
+        unset = base.search is None and base.scholar is None and not base.docs
+        if web and papers and unset and changes["search"] == ["ddgs"] and not changes["docs"]:
+            changes |= {"search": None, "scholar": None}
         chosen = base.changed(**changes)
         if not (
             web

@@ -2,14 +2,11 @@
 
 import re
 from functools import lru_cache
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from delvegraph.errors import SourceSkipped
 from delvegraph.settings import Settings, load_settings
 from delvegraph.state import Document
-from delvegraph.tools import Fetcher, page_picture
+from delvegraph.tools import Fetcher, page_picture, path_of
 
 _PAGE = re.compile(r"page (?:.*\(PDF page )?(\d+)")
 _LARGEST = 300_000_000
@@ -38,7 +35,7 @@ def picture_of(document: Document, start: int, end: int, settings: Settings, who
 
 
 def _opened(url: str) -> bytes:
-    with Path(url2pathname(urlsplit(url).path)).open("rb") as file:
+    with path_of(url).open("rb") as file:
         return file.read(_LARGEST)
 
 
