@@ -2,7 +2,7 @@
 
 from .embedder import Embeds, SentenceEmbedder, Vectors, unit
 from .entailer import Entailer, Entailment, Entails
-from .loading import use_device
+from .loading import downloaded_bytes, use_device
 from .ranker import Ranker, Ranks
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Ranks",
     "SentenceEmbedder",
     "Vectors",
+    "downloaded_bytes",
     "unit",
     "use_device",
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from delvegraph.errors import ScorerUnavailable
 from delvegraph.text import clean
 
-from .loading import TURN, cause_of, ready, resident
+from .loading import TURN, cause_of, default_network, resident
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -18,6 +18,8 @@ else:
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_TOKENS = {ENGLISH: 256, MULTILINGUAL: 128}
+"""Of a text, as each was trained."""
 _REMEMBERED = 4000
 
 
@@ -45,8 +47,7 @@ class SentenceEmbedder:
     def _made(self, texts: Sequence[str], name: str) -> Vectors:
         try:
             model = resident("embedder", name, name == MULTILINGUAL, _load)
-            found = model.encode(list(map(clean, texts)), show_progress_bar=False, convert_to_tensor=True)
-            return unit(found.float().cpu().numpy())
+            return unit(model.means([clean(text).strip() for text in texts]))
         except Exception as error:  # the hub, torch and the tokenizers share no error class
             remedy = "Check memory and the connection to the model hub."
             raise ScorerUnavailable(f"The embedding model {name} failed: {cause_of(error)}. {remedy}") from error
@@ -61,9 +62,4 @@ def unit(rows: Any) -> Vectors:
 
 
 def _load(name: str) -> Any:
-    def load(place: str, **options: Any) -> Any:
-        from sentence_transformers import SentenceTransformer
-
-        return SentenceTransformer(place, **options)
-
-    return ready(name, load, lambda loaded: loaded[0].auto_model)
+    return default_network(name, _TOKENS[name])

@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 
 from delvegraph.errors import ScorerUnavailable
 
-from .encoder import encoder
+from .encoder import Encoder, encoder
+from .loading import load_ahead
 
 ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -49,6 +50,10 @@ class Entailer:
         second = Entailer(STRONG)
         second.used = self.used
         return second
+
+    def load_ahead(self, *, multilingual: bool) -> None:
+        default = MULTILINGUAL if multilingual else ENGLISH
+        load_ahead("entailer", self._model or default, None if self._model else multilingual, Encoder)
 
     def knows(self, language: str) -> bool:
         if language not in _XNLI + _BY_TRANSFER:

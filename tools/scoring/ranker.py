@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from .encoder import encoder
+from .encoder import Encoder, encoder
+from .loading import load_ahead
 
 ENGLISH = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -21,10 +22,13 @@ class Ranker:
     def __init__(self, model: str | None = None) -> None:
         self._model = model
 
+    def load_ahead(self, *, multilingual: bool) -> None:
+        if not self._model:
+            load_ahead("ranker", MULTILINGUAL if multilingual else ENGLISH, multilingual, Encoder)
+
     def score(self, query: str, passages: Sequence[str], *, multilingual: bool = False) -> list[float]:
         if not passages:
             return []
-        model = (
-            encoder(self._model) if self._model else encoder(MULTILINGUAL if multilingual else ENGLISH, multilingual)
-        )
+        default = MULTILINGUAL if multilingual else ENGLISH
+        model = encoder(self._model or default, None if self._model else multilingual, "ranker")
         return [row[-1] for row in model.logits([(query, passage) for passage in passages])]
