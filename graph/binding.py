@@ -8,6 +8,7 @@ from langgraph.errors import GraphInterrupt
 from pydantic_core import to_jsonable_python
 
 from delvegraph.errors import Stop, StoreError
+from delvegraph.nodes import planner
 from delvegraph.state import FORMAT_VERSION, Scope, State, Stopped, Update
 
 from .toolbox import Toolbox
@@ -28,6 +29,8 @@ def bind(role: Callable[..., Update], box: Toolbox) -> Callable[[Any], Update]:
         kit = box.kit(state)
         try:
             with kit.heeding_waits():
+                if role is planner:
+                    kit.load_ahead(state.language)
                 update = role(state, **{name: getattr(kit, name) for name in names})
         except Stop as stop:
             update = {"stopped": Stopped.by(stop)}

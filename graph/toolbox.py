@@ -113,6 +113,13 @@ class Kit:
         """The first node to ask for it has the model sit its exam."""
         return judge_for(self.model, self.settings)
 
+    def load_ahead(self, language: str) -> None:
+        """Have the scorers that this run will need loaded while its model plans."""
+        if self.has_model and isinstance(self.ranker, Ranker):
+            self.ranker.load_ahead(multilingual=language != "en")
+        if self.has_model and self.judge is None:
+            self.verifier.load_ahead(language)
+
     @contextmanager
     def heeding_waits(self) -> Iterator[None]:
         """Downloads and other long waits are told as events, and end when the run is stopped."""

@@ -56,6 +56,7 @@ def _invents(text: str, known: str) -> bool:
 def ruled(run: RunView, verifier: Verifier, judge: Judge | None) -> State:
     """With a ruling on each claim that had none, and the exact spans for evidence. Raises Stop."""
     state = run.state
+    verifier = verifier.alone() if state.capable else verifier
 
     def section(claims: list[Claim]) -> list[tuple[Claim, tuple[str, str]]]:
         shown = passages_at(state.shown.get(claims[0].section, []), run.documents)

@@ -71,6 +71,7 @@ def rule(
             ruling or each.passed(nearest(each.unit.text, each.passages), 0)
             for each, ruling in zip(matters, rulings, strict=True)
         ]
+    verifier = verifier.alone() if judge else verifier
     left = [at for at, ruling in enumerate(rulings) if not ruling]
     opinions = judge.hear([matters[at].question() for at in left], asked) if judge else [None] * len(left)
     for at, opinion in zip(left, opinions, strict=True):
@@ -130,7 +131,7 @@ class _Matter:
         if self.unit.kind == "heading" or (verdict == "framing" and self.unit.kind != "code"):
             return self.passed([])
         if not spans:  # a yes counts only with words that code has found, or with the small model's yes
-            return self.by_models(verifier.alone())
+            return self.by_models(verifier)
         if self._ordered(spans):
             return self.refused("nli_unsupported", checks.AN_ORDER, spans)
         others = (span for each in self.passages for span in each.sentences())

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from delvegraph.errors import BadReply, ModelUnavailable
 from delvegraph.prompts import Verdict, Verdicts, render
 from delvegraph.settings import Settings
 from delvegraph.state import Prompt, Span, digest
-from delvegraph.tools import Model, ModelClient, count_tokens
+from delvegraph.tools import Model, ModelClient, begin, count_tokens
 
 from .passages import Passage, backing
 
@@ -53,13 +54,18 @@ class Judge:
         room = self.room(_REPLY)
         asked = asked if count_tokens(asked) < room // 4 else f"{asked[: room // 8]} … {asked[-room // 8 :]}"
         opinions: list[Opinion | None] = [None] * len(questions)
-        for batch in _batches(questions, asked, self.room):
+
+        def hear(batch: dict[int, Question]) -> None:
             own = list(batch.values())
             with suppress(BadReply):
                 reply = self.fill(_prompt(own, asked), _REPLY * (len(own) + 1))
                 for number, at in enumerate(batch, 1):
                     given = [each for each in reply.verdicts if each.sentence == number]
                     opinions[at] = _opinion(given[0], batch[at], _shown(own)) if len(given) == 1 else None
+
+        hearings = [begin(partial(hear, batch)) for batch in _batches(questions, asked, self.room)]
+        for hearing in wait(hearings).done:  # the model's client holds calls to what its server takes
+            hearing.result()
         return opinions
 
 

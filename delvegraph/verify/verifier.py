@@ -1,6 +1,7 @@
 """The verifier: `checks` prepares and judges a claim, and `tools` scores it in between."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import takewhile
 
@@ -34,6 +35,7 @@ class Verifier:
         self._entailer = entailer or Entailer(settings.verifier_model)
         stronger = getattr(self._entailer, "stronger", None) if settings.on("second_judge") else None
         self._second: Entails | None = stronger and stronger()
+        self._english_only = False
 
     @property
     def scorers(self) -> list[str]:
@@ -41,15 +43,26 @@ class Verifier:
         return sorted(getattr(self._entailer, "used", ()))
 
     def can_judge(self, language: str) -> bool:
-        return self._entailer.knows(language)
+        return (language == "en" or not self._english_only) and self._entailer.knows(language)
 
     def alone(self) -> "Verifier":
-        """The same, without the second judge."""
-        return Verifier(self.settings.changed(disable=[*self.settings.disable, "second_judge"]), self._entailer)
+        """For the little that a judge leaves open, which is worth no second judge and no model for other languages."""
+        alone = copy(self)
+        alone._second = None
+        alone._english_only = isinstance(self._entailer, Entailer) and not self.settings.verifier_model
+        return alone
+
+    def load_ahead(self, language: str) -> None:
+        """Begin to load the models that will judge a text in this language."""
+        for each in [self._entailer, self._second if language == "en" else None]:
+            if isinstance(each, Entailer) and self.settings.on("verifier"):
+                each.load_ahead(multilingual=language != "en")
 
     def stance(self, text: str, question: str) -> Entailment:
         """How a text bears on what a question supposes."""
         foreign = {language_of(text), language_of(question)} != {"en"}
+        if foreign and self._english_only:
+            return Entailment(0, 0)
         return self._entailer.score([(text, question.rstrip("?？ ") + ".")], multilingual=foreign)[0]
 
     def orders(self, sentences: Iterable[tuple[str, int, int]]) -> set[str]:
@@ -99,7 +112,10 @@ class Verifier:
         mixed = case.premises and language_of(case.source) != "en"  # a line of foreign names does not make a page so
         codes = {language_of(case.claim), language_of(case.premises[-1]) if mixed else "en"}
         if unknown := sorted(code for code in codes if not self.can_judge(code)):
-            objection = checks.Objection("", f"the verifier cannot judge {language_name(unknown[0])}")
+            why = f"the verifier cannot judge {language_name(unknown[0])}"
+            objection = checks.Objection(
+                "", "no words of a source were found to back it" if self._english_only else why
+            )
             return replace(case, premises=[], objection=objection), None
         foreign, pairs = codes != {"en"}, [(text, case.claim) for text in case.premises]
         case = replace(case, second=bool(self._second) and not foreign and not case.objection)

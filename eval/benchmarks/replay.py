@@ -46,6 +46,10 @@ class Replay(ThreadingHTTPServer):
         self.play([])
         Thread(target=self.serve_forever, daemon=True).start()
 
+    def server_close(self) -> None:
+        self.shutdown()
+        super().server_close()
+
     def play(self, calls: Sequence[Call]) -> None:
         self._calls, self._given, self._verdicts = calls, set[int](), dict[str, Any]()
         for call in (each for each in calls if each.role == "judge" and each.value):

@@ -21,6 +21,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from delvegraph import research
+from delvegraph.runner import open_storage
+from delvegraph.settings import load_settings
 from delvegraph.state import Call, digest
 from delvegraph.tools import Archive, Entailer, Library, SqliteStore, downloaded_bytes
 
@@ -173,6 +175,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error(f"{missing[0]}, which a run read, is gone")
     with TemporaryDirectory() as scratch, Replay() as server, _process() as plain:
         home = (given.home or Path(scratch)).absolute()
+        kept = set(home.glob("runs/*"))
         for docs, stock in dict.fromkeys((tuple(run.docs), not run.is_report) for run in runs):
             plain.submit(_index, list(docs), home, stock=stock).result()
         for model, name in {CAPABLE: "With a model that can judge", SMALL: "With the local judges"}.items():
@@ -180,7 +183,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 print(name, flush=True)
                 _measure(own, server, plain, home, given.cold)
         print(f"{server.unheard} sentences had no recorded verdict")
-        server.shutdown()
+        with open_storage(load_settings(home=home)) as storage:
+            for path in set(home.glob("runs/*")) - kept:
+                storage.delete(path.name)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The plain way's search, from stock libraries alone: words and vectors find 50 passages, and a cross-encoder reads them.
+"""The plain way's search, from stock libraries: words and vectors find 50 passages, and a cross-encoder reads them.
 
 It imports nothing of ours, so that `python stock_search.py INDEX QUESTION` is its own cold start.
 """

@@ -1,13 +1,14 @@
 """The gate over a section: what code settles, what a judge may, and what is left to the local models."""
 
 import json
+from threading import Barrier
 
 import pytest
 
 from delvegraph.checks import AN_ORDER
 from delvegraph.errors import BadReply
 from delvegraph.state import Document, Source
-from delvegraph.tools import count_tokens
+from delvegraph.tools import Entailer, count_tokens
 from delvegraph.verify.gate import Unit
 from delvegraph.verify.judge import Judge
 from tests.support.scorers import WordEntailer
@@ -100,13 +101,37 @@ def test_a_yes_whose_words_are_in_no_passage_needs_the_small_models_yes():
     assert second.asked == []
 
 
-def test_when_a_call_fails_the_local_models_decide():
+def test_when_a_call_fails_the_small_model_decides():
     def fill(prompt, max_tokens):
         raise BadReply("no reply")
 
     units = [unit("Dale Mill weaves fine white silk.", "Dale Mill"), unit("Dale Mill weaves linen.", "Dale Mill")]
-    rulings = ruled(*units, judge=Judge("broken", fill, lambda _: 6000))
+    small, second = two_models()
+    rulings = ruled(*units, judge=Judge("broken", fill, lambda _: 6000), entailer=small)
     assert [each.verdict for each in rulings] == ["refused", "supported"]
+    assert second.asked == []
+
+
+def test_beside_a_judge_another_language_needs_no_entailment_model(monkeypatch):
+    monkeypatch.setattr("delvegraph.tools.scoring.entailer.encoder", lambda *_: pytest.fail("a model was loaded"))
+    said = unit("Sí, la fábrica de Dale Mill teje lino para todos los clientes del país.", "Dale Mill")
+    backed, bare = (
+        ruled(said, asked="¿Teje lino?", judge=saying("supported", *words), entailer=Entailer())[0]
+        for words in (["It weaves linen"], [])
+    )
+    assert (backed.verdict, bare.verdict) == ("supported", "refused")
+    assert "no words of a source" in bare.reason
+
+
+def test_the_calls_for_a_long_section_are_made_side_by_side():
+    meeting, judge = Barrier(2, timeout=60), saying("supported", LEAVE, room=60_000)
+
+    def fill(prompt, max_tokens):
+        meeting.wait()
+        return judge.fill(prompt, max_tokens)
+
+    rulings = ruled(*[unit(LEAVE, "Leave policy")] * 50, judge=Judge("slow", fill, judge.room))
+    assert [each.verdict for each in rulings] == ["supported"] * 50
 
 
 def test_a_section_is_one_call_and_a_long_one_is_split_to_fit():

@@ -45,6 +45,7 @@ class OwnSources:
         self._archive = archive
         self._budget = budget
         self._emit = emit
+        self._opened: dict[str, Document] = {}
         self._others = OtherSources(settings, retrievers)
         self._unembedded = ""
 
@@ -184,7 +185,8 @@ class OwnSources:
         documents = []
         for url in urls:
             with suppress(SourceSkipped):  # another run has found it deleted
-                documents.append(self._library.document(url))
+                self._opened[url] = self._opened.get(url) or self._library.document(url)
+                documents.append(self._opened[url])
         return documents
 
 

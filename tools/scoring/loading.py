@@ -65,7 +65,7 @@ def use_device(name: str) -> None:
 
 
 def resident(kind: str, name: str, multilingual: bool | None, load: Callable[[str], Loaded]) -> Loaded:
-    """The process's one copy. Loading a default model unloads its kind's for the other languages; None stands for any."""
+    """The process's one copy. Loading a default unloads its kind's for the other languages; None stands for any."""
     if (held := _held.get(key := (kind, name))) is None:
         with _loading:
             if (held := _held.get(key)) is None:

@@ -111,7 +111,7 @@ class Network:
         if self._buckets is not None:
             apart, scale = self._buckets[: len(text), : len(text)], scale / math.sqrt(3)
             reach, middle = int(apart[-1, 0]), layer.distances.shape[-1] // 2
-            queries, keys = layer.distances[..., middle - reach : middle + reach + 1].float().mul_(scale)
+            queries, keys = layer.distances[..., middle - reach : middle + reach + 1].float() * scale
             ahead = (query @ keys).gather(-1, (reach + apart[:rows]).expand(self._heads, -1, -1))
             back = (key @ queries).gather(-1, (reach - apart[:, :rows]).expand(self._heads, -1, -1))
             bias = ahead.add_(back.transpose(1, 2))[None]
