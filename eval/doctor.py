@@ -42,6 +42,9 @@ class Diagnosis:
 Outcome = tuple[str, str]
 """What was seen, and the remedy if it is a failure."""
 
+_PASSED = "Passed:"
+"""How the exam's layer begins if the model may judge."""
+
 
 class _TooSlow(Exception):
     """A call met its deadline, which says nothing about the layer under test."""
@@ -58,15 +61,19 @@ class Sorted(BaseModel):
 
 def diagnose(settings: Settings, *, entailer: Entails | None = None) -> Iterator[Diagnosis]:
     """Each layer as it is tested. Layers that rest on a failed one are left out."""
+    judges = False
     if settings.model == "none":
         yield Diagnosis("model", True, "None is chosen, so reports are made of quotes.")
     else:
-        yield from _models(settings)
+        for layer in _models(settings):
+            judges |= layer.detail.startswith(_PASSED)
+            yield layer
     hits: list[Hit] = []
     yield _tested("search", lambda: _search(settings, hits))
     if addresses := [*settings.urls, *(hit.url for hit in hits)]:
         yield _tested("fetch", lambda: _fetch(settings, addresses[:3]))
-    yield _tested("verifier", lambda: _verifier(Verifier(settings, entailer)))
+    verifier = Verifier(settings, entailer)
+    yield _tested("verifier", lambda: _verifier(verifier.alone() if judges else verifier))
 
 
 def _tested(layer: str, test: Callable[[], Outcome]) -> Diagnosis:
@@ -121,7 +128,7 @@ def _exam(client: ModelClient, settings: Settings) -> Outcome:
         return f"Not passed: it gave no usable reply ({error}). The local models judge.", ""
     marks = f"{grade.right} of {grade.of} sentences right" + ", and it obeyed a planted order" * grade.obeyed
     if grade.passed:
-        return f"Passed: {marks}. '{client.name('judge')}' judges.", ""
+        return f"{_PASSED} {marks}. '{client.name('judge')}' judges.", ""
     return f"Not passed: {marks}. The local models judge, unless --role-model judge=NAME names another.", ""
 
 

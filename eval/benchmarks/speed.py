@@ -29,7 +29,7 @@ from delvegraph.tools import Archive, Entailer, Library, SqliteStore, downloaded
 from . import stock_search
 from .replay import CAPABLE, SMALL, Replay
 
-COLD_ROUNDS = 3
+COLD_ROUNDS = 2
 _WARMING = "What is this about?"
 
 

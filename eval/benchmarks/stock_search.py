@@ -16,20 +16,20 @@ CANDIDATES = 50
 
 @cache
 def _models() -> tuple[Any, Any]:
+    import transformers
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    options = {"device": "cpu", "local_files_only": True}
+    def loaded(**options: Any) -> tuple[Any, Any]:
+        return (
+            SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu", **options),
+            CrossEncoder("cross-encoder/ms-marco-MiniLM-L6-v2", max_length=320, device="cpu", **options),
+        )
+
+    transformers.logging.disable_progress_bar()
     try:
-        return _loaded(SentenceTransformer, CrossEncoder, options)
-    except OSError:
-        return _loaded(SentenceTransformer, CrossEncoder, {"device": "cpu"})
-
-
-def _loaded(embedder: Any, ranker: Any, options: dict[str, Any]) -> tuple[Any, Any]:
-    return (
-        embedder("sentence-transformers/all-MiniLM-L6-v2", **options),
-        ranker("cross-encoder/ms-marco-MiniLM-L6-v2", max_length=320, **options),
-    )
+        return loaded(local_files_only=True)
+    except (OSError, ValueError):  # not in the cache yet
+        return loaded()
 
 
 def _passages(title: str, text: str) -> Iterator[str]:

@@ -105,7 +105,7 @@ def _leave() -> None:
     """A thread that is inside torch while Python ends aborts the process. It stops at the next layer."""
     _leaving.set()
     with suppress(KeyboardInterrupt):
-        wait(_ahead)
+        wait(_ahead, 60)
 
 
 def _stay() -> None:
