@@ -55,7 +55,7 @@ def one_prompt(asked: Question, box: Toolbox, out: Path) -> Trial:
         text=markdown_of(claims),
         sentences=[sentence_of(claim, documents, checked=False) for claim in claims],
         fetched=[document.source.url for document in documents.values()],
-        usage=kit.archive.usage(),
+        usage=kit.usage(),
     )
 
 

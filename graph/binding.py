@@ -32,6 +32,7 @@ def bind(role: Callable[..., Update], box: Toolbox) -> Callable[[Any], Update]:
         except Stop as stop:
             update = {"stopped": Stopped.by(stop)}
         except GraphInterrupt:
+            kit.model.timesheet.save()
             box.close(state.run_id)  # a pause holds no tools, and spends none of the time budget
             raise
         return plain(update)

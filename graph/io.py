@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 from delvegraph import nodes
 from delvegraph.checks import BANK, GUARDS
 from delvegraph.errors import UsageError
-from delvegraph.render import check_style, report_markdown
+from delvegraph.render import check_style, draft_event, report_markdown
 from delvegraph.settings import DEFAULT_MODEL, LOCAL, MECHANISMS, RETIRED, Settings
 from delvegraph.state import PIPELINE, Result, State, Stopped, Update
 from delvegraph.text import clean
@@ -179,10 +179,12 @@ def exit_(box: Toolbox) -> Callable[[Any], Update]:
         """The last gate, then the result in each form that a caller may want."""
         kit = box.kit(state)
         notes = list(dict.fromkeys([*state.notes, *(kit.client.warnings() if kit.client else [])]))
-        state = state.model_copy(update={"stopped": state.stopped or _starved(state, kit), "notes": notes})
+        stopped = state.stopped or _unserved(state, kit) or _starved(state, kit)
+        state = state.model_copy(update={"stopped": stopped, "notes": notes})
         stored = finish(state)["result"]
         box.close(state.run_id)
-        report = report_markdown(Result.model_validate(stored))
+        report = report_markdown(result := Result.model_validate(stored))
+        kit.emit(draft_event(result))
         reply = AIMessage(report, id=state.run_id, response_metadata={"delvegraph_run_id": state.run_id})
         return {
             "result": stored,
@@ -193,6 +195,12 @@ def exit_(box: Toolbox) -> Callable[[Any], Update]:
         }
 
     return publish
+
+
+def _unserved(state: State, kit: Kit) -> Stopped | None:
+    """Text that is lacking because the server failed makes the run a stopped one, once the rest has been written."""
+    outage = kit.model.outage_of("builder") if state.lacking else None
+    return Stopped.by(outage) if outage else None
 
 
 def _starved(state: State, kit: Kit) -> Stopped | None:

@@ -11,7 +11,7 @@ from langchain_core.retrievers import BaseRetriever
 from langgraph.config import get_stream_writer
 
 from delvegraph.settings import Settings, load_settings
-from delvegraph.state import Document, Event, Scope, Source
+from delvegraph.state import Document, Event, Scope, Source, Usage
 from delvegraph.tools import (
     WAITS,
     Archive,
@@ -127,6 +127,11 @@ class Kit:
             yield
         finally:
             WAITS.reset(token)
+
+    def usage(self) -> Usage:
+        """What the run has cost until now."""
+        self.model.timesheet.save()
+        return self.archive.usage()
 
     def read(self, ids: Iterable[str]) -> dict[str, Document]:
         return {id_: document for id_ in dict.fromkeys(ids) if (document := self.archive.document(id_))}

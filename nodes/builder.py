@@ -8,20 +8,33 @@ from delvegraph.research.collection import table_of
 from delvegraph.research.drafting import Drafter
 from delvegraph.research.evidence import closest
 from delvegraph.research.gating import view_of
-from delvegraph.research.markdown import cited_sentences, numbered, plain, written
+from delvegraph.research.markdown import cited_sentences, plain, written
 from delvegraph.research.plan import wordings
 from delvegraph.research.roles import Emit, Read
+from delvegraph.research.streaming import SectionGate
 from delvegraph.research.writing import Piece, is_small
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Event, Passage, Place, Reading, State, Stopped, Update
 from delvegraph.text import overlap, sentences
 from delvegraph.tools import Model
+from delvegraph.verify.judge import Judge
+from delvegraph.verify.verifier import Verifier
 
 QUOTES = 3
 
 
-def builder(state: State, *, settings: Settings, model: Model, read: Read, interactive: bool, emit: Emit) -> Update:
-    documents = view_of(state, settings, read).documents
+def builder(
+    state: State,
+    *,
+    settings: Settings,
+    model: Model,
+    read: Read,
+    verifier: Verifier,
+    judge: Judge | None,
+    interactive: bool,
+    emit: Emit,
+) -> Update:
+    documents = (run := view_of(state, settings, read)).documents
     done: Update = {"verdict": None, "feedback": {}}
     if task := next((each for each in state.tasks if each.columns), None):
         return {**table_of(task, state, documents), **done}
@@ -36,6 +49,7 @@ def builder(state: State, *, settings: Settings, model: Model, read: Read, inter
     sections = {each.heading: each for each in state.outline.sections} if state.outline else {}
     parts = {key: [each for each in state.draft or [] if each.section == key] for key in ["", *sections]}
     update: Update = {"shown": dict(state.shown) if state.draft else {}, "unwritten": {}}
+    gate = SectionGate(run, model, verifier, judge, emit)
     for key in [each for each in [*sections, ""] if not state.draft or each in faults]:  # the opening is written last
         emit(Event(kind="stage", text="writing"))
         draft = [claim for own in parts.values() for claim in own]
@@ -51,10 +65,11 @@ def builder(state: State, *, settings: Settings, model: Model, read: Read, inter
             break
         if piece.claims or not parts[key]:
             update["shown"][key], parts[key] = list(map(Place.of, passages)), _headed(piece.claims, key, state)
+            gate.take(key, parts[key], update["shown"][key])
         if not sections:
             update |= _noted(piece, passages, state, settings, again=not state.draft)
             update |= {"readings": _readings(piece, passages, documents)} if may_ask else {}
-    return {**update, "draft": numbered([claim for own in parts.values() for claim in own]), **done}
+    return {**update, **gate.finish(parts), **done}
 
 
 def _headed(claims: list[Claim], key: str, state: State) -> list[Claim]:

@@ -12,7 +12,7 @@ from delvegraph.research.evidence import closest
 from delvegraph.research.gaps import UNVERIFIED, gaps_of, known_to, label
 from delvegraph.research.gating import failures, ruled, view_of, without
 from delvegraph.research.report import answer_of, charts_of, laid_out
-from delvegraph.research.roles import Read
+from delvegraph.research.roles import Read, Spent
 from delvegraph.settings import Settings
 from delvegraph.state import (
     EVIDENCE,
@@ -38,7 +38,14 @@ MOST_NOTES = 20
 
 
 def publish(
-    state: State, *, settings: Settings, read: Read, verifier: Verifier, archive: Archive, model_name: str | None
+    state: State,
+    *,
+    settings: Settings,
+    read: Read,
+    verifier: Verifier,
+    archive: Archive,
+    usage: Spent,
+    model_name: str | None,
 ) -> Update:
     run = _gated(view_of(state, settings, read), verifier)
     state, documents, trail, known = run.state, run.documents, archive.trail(), known_to(run)
@@ -66,7 +73,7 @@ def publish(
         other_sources=[source for source in sources.values() if source.id not in cited],
         gaps=gaps,
         trail=trail,
-        usage=archive.usage(),
+        usage=usage(),
         style=settings.style,
         language=state.language,
         model=model_name,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from shlex import quote
 
-from delvegraph.state import EVIDENCE, LEAD, Audit, Change, Claim, Gap, Result
+from delvegraph.state import EVIDENCE, LEAD, Audit, Change, Chart, Claim, Gap, Result
 from delvegraph.text import headline, without_marks
 
 from .blocks import Block, Heading, Item, Items, Line, Outline, Paragraph, Sentence, Text, flatten, one_line, spaced
@@ -49,15 +49,22 @@ def report_blocks(result: Result, *, paths: bool = False, commands: bool = True,
     blocks += _notices(result, labels, commands)
     if result.changes is not None:
         blocks += _changes(result.changes, labels)
+    blocks += text_blocks(result, cites, charts)
+    blocks += _gaps(result.gaps, labels) + _notes(result, labels) + source_blocks(cites)
+    return blocks + _closing(result.claims, [result.judge or "", *result.scorers], labels)
+
+
+def text_blocks(result: Result, cites: Citations, charts: Sequence[Chart]) -> list[Block]:
+    """The answer and its sections."""
+    blocks: list[Block] = []
     for at, (name, claims) in enumerate(sections_of(result)):
         if name != LEAD or at or result.changes:
-            heading = {LEAD: "", EVIDENCE: labels["evidence"]}.get(name, one_line(name))
-            blocks.append(Heading(heading or labels["findings"], parts=written(heading)))
+            heading = {LEAD: "", EVIDENCE: cites.labels["evidence"]}.get(name, one_line(name))
+            blocks.append(Heading(heading or cites.labels["findings"], parts=written(heading)))
         blocks += section_blocks(claims, result, cites)
         blocks += [chart(each, result.claims, cites) for each in charts if each.section == name]
         charts = [each for each in charts if each.section != name]
-    blocks += _gaps(result.gaps, labels) + _notes(result, labels) + _sources(cites)
-    return blocks + _closing(result.claims, [result.judge or "", *result.scorers], labels)
+    return blocks
 
 
 def findings_blocks(result: Result) -> list[Block]:
@@ -72,7 +79,7 @@ def findings_blocks(result: Result) -> list[Block]:
         tasks[one_line(finding.section or finding.task) or labels["findings"]].append(_finding(finding, cites))
     for task, items in tasks.items():
         blocks += [Heading(task), Outline(items)]
-    return blocks + _gaps(result.gaps, labels) + _sources(cites) + _closing(result.findings, [], labels)
+    return blocks + _gaps(result.gaps, labels) + source_blocks(cites) + _closing(result.findings, [], labels)
 
 
 def audit_blocks(audit: Audit, cites: Citations) -> list[Block]:
@@ -91,7 +98,7 @@ def audit_blocks(audit: Audit, cites: Citations) -> list[Block]:
                 marks += [Text(f"({labels[one.verdict]})", "aside")] if one.verdict != "supported" else []
                 sentences.append(Sentence(one, flatten(spaced(marks))))
             blocks.append(Paragraph(spaced(sentences)))
-    return blocks + _sources(cites)
+    return blocks + source_blocks(cites)
 
 
 def _finding(finding: Claim, cites: Citations) -> Item:
@@ -173,5 +180,5 @@ def _closing(claims: Sequence[Claim], judges: Sequence[str], labels: Labels) -> 
     return [Paragraph([Text(" ".join(said))], "closing")] if said else []
 
 
-def _sources(cites: Citations) -> list[Block]:
+def source_blocks(cites: Citations) -> list[Block]:
     return [Heading(cites.labels["sources"]), cites.listing()] if cites.sources else []

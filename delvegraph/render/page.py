@@ -10,13 +10,25 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Protocol, get_args
 
-from delvegraph.state import Audit, AuditedSentence, Claim, Evidence, Result, Support
+from delvegraph.state import Audit, AuditedSentence, Claim, Event, Evidence, Result, Support
 from delvegraph.text import clean, language_of
 
-from .blocks import Block, Items, Sentence, lines_of, link_to, one_line, starts_right_to_left, typeset, words_of
+from .blocks import (
+    Block,
+    Heading,
+    Items,
+    Sentence,
+    lines_of,
+    link_to,
+    one_line,
+    starts_right_to_left,
+    typeset,
+    words_of,
+)
 from .citations import Citations, title_of
+from .draft import drafted
 from .labels import base_language, is_right_to_left, labels_for
-from .layout import audit_blocks, citations_for, is_unanswered, report_blocks, routine_notes
+from .layout import audit_blocks, citations_for, is_unanswered, report_blocks, routine_notes, source_blocks, text_blocks
 from .paths import is_local, public_address, without_file_urls, without_folders
 from .queries import Query, ShownRow, query_of, shown_rows
 
@@ -53,6 +65,7 @@ class Surround(Protocol):
     """What an app sets into a report that it shows inside its own page. Each gives HTML that is marked as safe."""
 
     def above(self, headings: list[str]) -> str: ...
+    def below(self) -> str: ...
     def heading(self, text: str) -> str: ...
     def gap(self, place: int) -> str: ...
     def source(self, id_: str) -> str: ...
@@ -85,6 +98,15 @@ def turn_html(result: Result, surround: Surround, prefix: str) -> Turn:
     page = _page(blocks, citations_for(result), language, get_args(Support), result, surround, prefix)
     direction = "rtl" if is_right_to_left(language) else "ltr"
     return Turn(page.text, page.panel, base_language(language), direction, page.shown, page.legend)
+
+
+def draft_html(event: Event) -> str:
+    """A `draft` event's text and sources, marked as safe. Its sentences open no evidence yet."""
+    result = drafted(event)
+    cites = citations_for(result)
+    page = _page([Heading("", level=1)], cites, result.language, (), None, None)
+    html: str = page.draft([*text_blocks(result, cites, []), *source_blocks(cites)])
+    return html
 
 
 def legend_html(turns: Sequence[Turn]) -> str:

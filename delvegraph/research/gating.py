@@ -63,7 +63,7 @@ def ruled(run: RunView, verifier: Verifier, judge: Judge | None) -> State:
         open_ = [at for at, each in enumerate(claims) if each.support != "quoted" and each.seal not in state.judged]
         labels = [at for at in open_ if not judge and _is_label(claims[at]) and may_show(claims[at].text, known, state)]
         asked = [at for at in open_ if at not in labels]
-        units = [_unit(claims, at, run.documents) for at in asked]
+        units = [unit_of(claims, at, run.documents) for at in asked]
         rulings = dict.fromkeys(labels, Ruling("framing", [], 1))
         rulings |= zip(
             asked, rule(units, shown, run.documents, premises(state), verifier, judge) if units else [], strict=True
@@ -100,7 +100,7 @@ def _headed(claim: Claim, known: str, state: State) -> Claim:
     return claim.model_copy(update={"columns": columns, "column": first if names_row(claim) else claim.column})
 
 
-def _unit(claims: Sequence[Claim], at: int, documents: Mapping[str, Document]) -> Unit:
+def unit_of(claims: Sequence[Claim], at: int, documents: Mapping[str, Document]) -> Unit:
     claim, earlier = claims[at], claims[:at][::-1]
     cited = [
         Span(

@@ -163,6 +163,9 @@ class Usage(Cost):
     searches: int = 0
     fetches: int = 0
     roles: dict[str, Cost] = {}
+    seconds_in_model: float = 0
+    """While any call was under way. Unlike in `model_seconds`, calls that overlap count once."""
+    seconds_outside_model: float = 0
 
 
 class Change(Record):
@@ -293,6 +296,8 @@ class Call(Record):
     value: dict[str, Any] | None = None
     """The filled schema, or None with `error`."""
     error: str | None = None
+    server_failed: bool = False
+    """The error is the server's, and no fault of a reply."""
     cost: Cost = Cost()
     task: str = ""
     started: float = 0

@@ -204,7 +204,7 @@ class RunRecord(Record):
 class Event(Record):
     """Progress, as streamed to the terminal and to host apps."""
 
-    kind: Literal["started", "note", "plan", "task", "step", "kept", "rejected", "waiting", "usage", "stage"]
+    kind: Literal["started", "note", "plan", "task", "step", "kept", "rejected", "draft", "waiting", "usage", "stage"]
     text: str = ""
     task: str = ""
     data: dict[str, Any] = {}

@@ -3,7 +3,7 @@
 from delvegraph.render import with_references
 from delvegraph.research.refreshing.earlier import earlier_of
 from delvegraph.research.report import answer_of
-from delvegraph.research.roles import Read
+from delvegraph.research.roles import Read, Spent
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Refresh, Result, Update
 from delvegraph.tools import Archive, keep_cited_pages
@@ -11,7 +11,7 @@ from delvegraph.tools import Archive, keep_cited_pages
 from ..publish import finished, sources_of, trail_notes
 
 
-def publish_refresh(state: Refresh, *, settings: Settings, archive: Archive, read: Read) -> Update:
+def publish_refresh(state: Refresh, *, settings: Settings, archive: Archive, read: Read, usage: Spent) -> Update:
     """One that was stopped has compared nothing, and so is the earlier report, marked as stopped."""
     earlier, old = earlier_of(archive)
     draft = Result.model_validate(state.result) if state.result else old.model_copy(update={"changes": None})
@@ -49,7 +49,7 @@ def publish_refresh(state: Refresh, *, settings: Settings, archive: Archive, rea
         "notes": [f"This brings run {old.run_id} up to date.", *state.notes, *trail_notes(trail)],
         "routine": state.routine,
         "trail": trail,
-        "usage": archive.usage(),
+        "usage": usage(),
         "rejected": [],
         "verdicts": [],
         "references": [],

@@ -15,7 +15,7 @@ from .address import endpoint
 from .backend import Backend, ServerInfo, Traits
 from .exchange import REASONING_TOKENS, Exchange, ServerFailed
 from .hosted import Hosted
-from .in_flight import Clock, Tick
+from .in_flight import Clock, Stopwatch, Tick
 from .in_process import InProcess
 from .learned import Model
 from .ollama_api import Ollama
@@ -47,6 +47,7 @@ class ModelClient:
         self._models: dict[str, Model] = {}
         self._slots = Semaphore()
         self._streak: list[BadReply] = []
+        self.busy = Stopwatch()
 
     def name(self, role: Role) -> str:
         """The model that plays a role."""
@@ -116,7 +117,7 @@ class ModelClient:
             self._backend.chat()  # now, so that the import is not counted against the deadline
         model, clock, started = self._models[self.name(role)], Clock(tick), time.time()
         value, problem = None, None
-        with clock.holding(self._slots):
+        with clock.holding(self._slots), self.busy:
             exchange = Exchange(self._backend, model, schema, prompt, max_tokens, clock)
             try:
                 value = exchange.run()
@@ -130,6 +131,7 @@ class ModelClient:
             reply=exchange.said,
             value=value,
             error=self._backend.line(str(problem)) if problem else None,
+            server_failed=isinstance(problem, ServerFailed),
             cost=exchange.cost,
             started=started,
         )

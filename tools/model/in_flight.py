@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from threading import Semaphore
+from threading import Lock, Semaphore
 from typing import Any, TypeVar
 
 from ..threads import begin
@@ -89,6 +89,29 @@ def client_options(server: Endpoint) -> dict[str, Any]:
 
     hooks = {"request": [sending], "response": [answered]}
     return {"event_hooks": hooks, "trust_env": not server.local, "follow_redirects": False}
+
+
+class Stopwatch:
+    """It runs while anyone is inside it, so that waits which overlap count once."""
+
+    def __init__(self) -> None:
+        self._inside, self._since, self._total, self._lock = 0, 0.0, 0.0, Lock()
+
+    def __enter__(self) -> None:
+        self._add(1)
+
+    def __exit__(self, *_: object) -> None:
+        self._add(-1)
+
+    def seconds(self) -> float:
+        return self._add(0)
+
+    def _add(self, inside: int) -> float:
+        with self._lock:
+            now = time.monotonic()
+            self._total += (now - self._since) * bool(self._inside)
+            self._inside, self._since = self._inside + inside, now
+            return self._total
 
 
 class Clock:

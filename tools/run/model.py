@@ -18,6 +18,7 @@ from delvegraph.state import Call, Event, Prompt, digest
 from ..model import ModelClient, count_tokens
 from ..store import Archive
 from .budget import Budget
+from .timesheet import Timesheet
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -40,6 +41,7 @@ class Model:
         self._emit = emit
         self._recordings = recordings
         self._turns: defaultdict[str, Lock] = defaultdict(Lock)
+        self.timesheet = Timesheet(archive, client)
 
     def __bool__(self) -> bool:
         return self._client is not None
@@ -95,7 +97,7 @@ class Model:
                     self._journal(digest(key, str(earlier.started)), earlier)
                 self._journal(key, call)
                 spending = {"spent": self._budget.spent, "limits": self._budget.limits}
-                self._emit(Event(kind="usage", task=task, data=spending))
+                self._emit(Event(kind="usage", text=role, task=task, data={**spending, **self.timesheet.save()}))
         if call.value is None:
             raise BadReply(call.error or "no reply", call.reply)
         return call.value
@@ -107,8 +109,24 @@ class Model:
         """A failed call is made again only by another model, or after an outage that may have been its cause."""
         if call.value is not None:
             return False
-        outage = self._archive.store.get(self._archive.run_id, "outage", "outage") or {"at": 0}
-        return call.model != model or call.started <= outage["at"] or not self._settings.on("no_progress")
+        return call.model != model or call.started <= self._last_outage() or not self._settings.on("no_progress")
+
+    def _last_outage(self) -> float:
+        return float((self._archive.store.get(self._archive.run_id, "outage", "outage") or {"at": 0})["at"])
+
+    def _note_outage(self) -> None:
+        self._archive.store.put(self._archive.run_id, "outage", "outage", {"at": time.time()})
+
+    def outage_of(self, role: Role) -> ModelUnavailable | None:
+        """If the server has failed one of a role's calls: that as a stop, after which a resume makes the call again."""
+        since = self._last_outage()
+        for call in self._archive.calls():
+            if call.role == role and call.server_failed and call.started > since:
+                self._note_outage()
+                return ModelUnavailable(
+                    f"The model '{call.model}' gave no reply ({call.error}). Check its server's log."
+                )
+        return None
 
     @staticmethod
     def _most_tokens(client: ModelClient, role: Role, prompt: Prompt) -> int:
@@ -135,7 +153,7 @@ class Model:
             yield
         except ModelUnavailable as error:
             self._budget.halt(error)
-            self._archive.store.put(self._archive.run_id, "outage", "outage", {"at": time.time()})
+            self._note_outage()
             raise
 
     def _ask(

@@ -114,6 +114,10 @@ class Archive:
     def calls(self) -> list[Call]:
         return self._all(Call, "call")
 
+    def seconds(self) -> Json:
+        """Inside and outside the model, as last stored. Nothing for a run of an earlier release."""
+        return self.store.get(self.run_id, "seconds", "seconds") or {}
+
     def usage(self, *, library: bool = True) -> Usage:
         """Without `library`, only what budgets count: searches of the user's own sources are free."""
         calls = self.calls()
@@ -121,6 +125,7 @@ class Archive:
         web = [step for step in taken if step.service.partition(":")[0] not in FREE]
         return Usage(
             **dict(_total([call.cost for call in calls])),
+            **self.seconds(),
             searches=len({step.target for step in (taken if library else web) if step.kind == "search"}),
             fetches=len({step.target for step in web if step.kind == "fetch"}),
             roles={call.role: _total([other.cost for other in calls if other.role == call.role]) for call in calls},

@@ -15,8 +15,9 @@ from rich.text import Text
 from delvegraph.state import Event
 from delvegraph.tools import Brake
 
+from .draft import DraftView
 from .progress import Progress
-from .screen import Part, counted, short, styled
+from .screen import Part, counted, duration, short, styled
 
 STOPPING = "Stopping, to save what is done. Ctrl-C again quits at once; the work can be resumed either way."
 
@@ -51,6 +52,7 @@ class Board:
         self._brake = brake
         self._began = time.monotonic()
         self._spinner = Spinner("dots", style="cyan")
+        self._draft = DraftView()
         self._lock = Lock()
 
     def take(self, event: Event) -> list[str]:
@@ -62,7 +64,11 @@ class Board:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         with self._lock:
-            blocks = [self._tasks(min(max(console.height - _BELOW_TASKS, 2), _TASKS)), self._status()]
+            room, draft = max(console.height - _BELOW_TASKS, 2), self.progress.draft
+            blocks = [*[self._tasks(min(room, _TASKS))] * (not draft), self._status()]
+        if draft:  # it takes the place of the tasks
+            yield Text()
+            yield from self._draft.lines(draft, console, room)
         yield Constrain(Group(*(Padding(block, (1, 0, 0, 0)) for block in blocks if block.row_count)), WIDEST)
 
     def _tasks(self, room: int) -> Table:
@@ -109,6 +115,8 @@ class Board:
                 yield f"{spent:,} of {counted(limit, one, several)}", "yellow" if spent >= 0.75 * limit else "dim"
             elif spent:
                 yield f" · {counted(spent, one, several)}", "dim"
+        if inside := self.progress.seconds_in_model:
+            yield f" · {duration(inside)} in the model", "dim"
 
 
 def _grid() -> Table:

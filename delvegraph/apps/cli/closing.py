@@ -4,7 +4,7 @@ from pathlib import Path
 
 from delvegraph.state import Result, Usage
 
-from .screen import Screen, counted
+from .screen import Screen, counted, duration
 
 COLOURS = {"complete": "green", "running": "cyan", "queued": "dim", "failed": "red", "damaged": "red"}
 """By status. Any other is yellow."""
@@ -36,4 +36,8 @@ def cost_of(usage: Usage) -> str:
         (usage.searches, "search", "searches"),
         (usage.fetches, "page", ""),
     )
-    return ", ".join(counted(*each) for each in spent if each[0]) or "no model call and no search"
+    counts = ", ".join(counted(*each) for each in spent if each[0]) or "no model call and no search"
+    inside, outside = usage.seconds_in_model, usage.seconds_outside_model
+    if inside:
+        return f"{counts}; {duration(inside)} in the model and {duration(outside)} outside it"
+    return f"{counts}; {duration(outside)}" if outside else counts

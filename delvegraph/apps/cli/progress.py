@@ -56,6 +56,8 @@ class Progress:
         self.kept: set[str] = set()
         """The sentences that have passed the gate."""
         self.rejected: set[str] = set()
+        self.draft: Event | None = None
+        """The latest, if it has any text."""
         self.doing = ""
         self.count: tuple[int, int, str] | None = None
         """While indexing or reading every document: how many are done, of how many, and of what."""
@@ -63,15 +65,20 @@ class Progress:
         """Seconds that the model has spent so far, by task."""
         self.spent: dict[str, int] = {}
         self.limits: dict[str, Any] = {}
+        self.seconds_in_model = 0.0
         self._taken: dict[str, set[str]] = {"searches": set(), "fetches": set()}
         self._next_reminder = 0.0
+        self._last_line = time.monotonic()
         self._told = ""
+        self._writing = False
 
     def take(self, event: Event) -> list[str]:
-        """Account for an event. Returns the lines that it is worth: often one, never a flood."""
+        """Account for an event. Returns the lines that it is worth: seldom more than one."""
         handler = getattr(self, f"_{event.kind}", None)
         number = f"[{list(self.rows).index(event.task) + 1}] " if event.task in self.rows else ""
-        return [number + line for line in (handler(event) if handler else None) or ()]
+        lines = [number + line for line in (handler(event) if handler else None) or ()]
+        self._last_line = time.monotonic() if lines else self._last_line
+        return lines
 
     def _started(self, event: Event) -> list[str]:
         self.stage = "Planning"
@@ -99,7 +106,8 @@ class Progress:
         self.doing, self.count = "", None
         if all(each.state in (*ENDINGS.values(), "waiting") for each in self.rows.values()):
             self.stage = "Checking the findings"
-        return [f"{row.state.capitalize()}: {short(row.question, _LONGEST)}"]
+        read = f" ({counted(len(row.sources), 'source')})" * bool(row.sources)
+        return [f"{row.state.capitalize()}: {short(row.question, _LONGEST)}{read}"]
 
     def _step(self, event: Event) -> list[str]:
         step, target = event.data, short(place(event.text), _LONGEST)
@@ -124,16 +132,20 @@ class Progress:
             self.doing = f"Read {target}"
         else:
             self.doing = f"Skipped {target}{why}"
-        return [self.doing]
+        return [self.doing] * (time.monotonic() - self._last_line > CALM)
 
     def _kept(self, event: Event) -> None:
-        self.stage = _STAGES["judge"]
         self.kept.add(event.text)
+
+    def _draft(self, event: Event) -> None:
+        self.draft = event if event.text else None
 
     def _rejected(self, event: Event) -> None:
         self.rejected.add(event.text)
 
     def _waiting(self, event: Event) -> list[str]:
+        if event.text == "judge" and self._writing:  # a section is checked while the next is written
+            return []
         seconds = self.waits[event.task] = event.data["seconds"]
         if event.text == "judge" and self.stage in ("Starting", "Planning"):
             self.stage = "Planning"  # the model sits its exam
@@ -147,8 +159,10 @@ class Progress:
 
     def _usage(self, event: Event) -> None:
         self.waits.pop(event.task, None)
+        self._writing &= event.text != "builder"
         self.spent |= event.data["spent"]
         self.limits |= event.data["limits"]
+        self.seconds_in_model = event.data.get("seconds_in_model", 0)
 
     def _stage(self, event: Event) -> Iterator[str]:
         before, self.doing, self.count = self.stage, "", None
@@ -170,7 +184,8 @@ class Progress:
             yield f"{self.doing} {self.stage}."
         else:
             self.stage = event.text.capitalize()
-            if self.stage == "Writing":  # the report that is revised is a task that nobody researches
+            self._writing = self.stage == "Writing"
+            if self._writing:  # the report that is revised is a task that nobody researches
                 self.rows = {id_: row for id_, row in self.rows.items() if row.state != "searching"}
             if self._told != self.stage:  # the writer says so for each section
                 yield f"{self.stage}."

@@ -19,8 +19,12 @@ _ROLES = {"notice": "yellow", "subheading": "bold", "closing": "dim"}
 
 
 def print_blocks(blocks: Sequence[Block], console: Console) -> None:
-    for line in _set(blocks, console, min(console.width, _WIDEST), spaced=True):
+    for line in lines_of(blocks, console):
         console.print(line, soft_wrap=True)
+
+
+def lines_of(blocks: Sequence[Block], console: Console) -> Iterator[Text]:
+    return _set(blocks, console, min(console.width, _WIDEST), spaced=True)
 
 
 def _set(blocks: Sequence[Block], console: Console, width: int, *, spaced: bool) -> Iterator[Text]:

@@ -33,6 +33,12 @@ def counted(number: int, one: str, several: str = "") -> str:
     return f"{number:,} {one if number == 1 else several or f'{one}s'}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 99.5:
+        return f"{seconds:.{int(seconds < 9.95)}f} s"
+    return "{} min {} s".format(*divmod(round(seconds), 60))
+
+
 def place(url: str) -> str:
     """An address as a person would write it: a file by its path, from the current folder if it is in there."""
     if not url.startswith("file:///"):

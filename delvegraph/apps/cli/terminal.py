@@ -20,7 +20,7 @@ from delvegraph.state import Event, Result, RunRecord
 from delvegraph.text import fold, headline
 from delvegraph.tools import Brake
 
-from .board import STOPPING, Board, clock
+from .board import STOPPING, Board
 from .closing import COLOURS, cost_of, print_files, print_report
 from .review import chosen, reviewed
 from .screen import Screen
@@ -150,7 +150,7 @@ class Terminal:
         for note in result.notes:
             self._note(note, routine=note in result.routine)
         status = (result.status.replace("_", " ").capitalize(), COLOURS.get(result.status, "yellow"))
-        screen.line(status, (f" after {clock(self._board.seconds())}: {cost_of(result.usage)}.", "dim"))
+        screen.line(status, (f": {cost_of(result.usage)}.", "dim"))
         screen.line()
 
 

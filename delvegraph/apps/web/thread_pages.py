@@ -15,7 +15,9 @@ from delvegraph.state import EVIDENCE, LEAD, Event, Result
 from delvegraph.text import headline
 from delvegraph.tools import Listed
 
+from ..cli.closing import cost_of
 from ..cli.progress import Progress
+from ..cli.screen import counted, duration
 from . import runs_api
 from .desk import ACTIVE, Desk, TheDesk
 from .offers import name_of
@@ -77,6 +79,7 @@ def _turn(run: Run, result: Result, ids: list[str], *, later: bool) -> render.Tu
         "later": later,
         "sections": {name: own for name, own in sections.items() if own not in (LEAD, EVIDENCE)},
         "general": (UNVERIFIED, INCOMPLETE),
+        "cost": cost_of(result.usage),
         "has_table": bool(render.table_csv(result)),
     }
     surround: Any = templates().get_template("surround.html").make_module(values)
@@ -101,13 +104,22 @@ def _watched(desk: Desk, run: Run) -> dict[str, Any]:
         "stopping": desk.is_stopping(run.run_id),
         "progress": progress,
         "seen": _by_kind(events),
+        "draft": Markup(render.draft_html(progress.draft)) if progress.draft else "",
+        "spent": _spent(progress),
         "active": run.status in ACTIVE,
     }
 
 
+def _spent(progress: Progress) -> str:
+    if not (calls := progress.spent.get("calls")):
+        return ""
+    counts = f"{counted(calls, 'model call')}, {counted(progress.spent.get('tokens', 0), 'token')}"
+    return f"{counts}; {duration(progress.seconds_in_model)} in the model" if progress.seconds_in_model else counts
+
+
 def _by_kind(events: list[Event]) -> dict[str, list[Event]]:
     """Without repeats: a resumed run tells again of what it replays."""
-    kinds: dict[str, dict[str, Event]] = {name: {} for name in ("note", "search", "fetch", "kept")}
+    kinds: dict[str, dict[str, Event]] = {name: {} for name in ("note", "search", "fetch")}
     for event in events:
         kind = event.data.get("kind", "") if event.kind == "step" else event.kind
         key = event.text.partition(": ")[0] if event.text.startswith("Downloading") else event.text
