@@ -18,7 +18,6 @@ _IN_FILE = re.compile(r" \(PDF page \d+\)")
 _COUNTED = re.compile(r"(?:lines?|section) [\d-]+|")
 """A place that means less to a reader than a heading does."""
 _SECTION_CHARACTERS = 32
-_SECTIONS_NAMED = 2
 _SHORT_TITLE_WORDS = 4
 _SHORT_TITLE_CHARACTERS = 40
 _LISTED_AUTHORS = 6
@@ -179,23 +178,22 @@ class Citations:
         return self.labels[unit].format(place) if known else one_line(span.locator)
 
     def _places(self, spans: Sequence[Evidence], *, sections: bool) -> list[str]:
-        """Pages and the like, or failing those the sections, or failing those the lines."""
-        places, headings = [], []
+        """Pages and the like. With `sections`, failing those, the one section or stretch of lines that has it all."""
+        pages, places = [], set()
         for span in spans:
             title = title_of(self.sources[span.source]) if span.source in self.sources else ""
             heading = short_heading(span.heading) if fold(span.heading) != fold(title) else ""
-            if heading and _COUNTED.fullmatch(span.locator):
-                headings.append(f"§ {heading}")
+            if _COUNTED.fullmatch(span.locator):
+                places.add(f"§ {heading}" if heading else self.locator(span))
             else:
-                places.append(_IN_FILE.sub("", self.locator(span)))
-        named = list(dict.fromkeys(headings)) if sections else []
-        return [*dict.fromkeys(places), *named[:_SECTIONS_NAMED], *["…"] * (len(named) > _SECTIONS_NAMED)]
+                pages.append(_IN_FILE.sub("", self.locator(span)))
+        return list(dict.fromkeys(pages)) or [*places] * (sections and len(places) == 1)
 
     def mark(self, spans: Sequence[Evidence], *, sections: bool = True) -> str:
         """`[1, page 3][2]`, or `(Okafor, 2021, page 3; Lind, 2019)`. A lapsed source is marked wherever it is cited."""
-        entries = []
-        for id_ in sorted(dict.fromkeys(span.source for span in spans), key=lambda id_: self._numbers.get(id_, 0)):
-            places = self._places([span for span in spans if span.source == id_], sections=sections)
+        entries, ids = [], dict.fromkeys(span.source for span in spans)
+        for id_ in sorted(ids, key=lambda id_: self._numbers.get(id_, 0)):
+            places = self._places([span for span in spans if span.source == id_], sections=sections and len(ids) == 1)
             words = [self.name(id_), *places, self._lapse(self.sources[id_]) if id_ in self.sources else ""]
             entries.append(", ".join(filter(None, words)))
         return f"({'; '.join(entries)})" if self.academic and entries else "".join(f"[{entry}]" for entry in entries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from delvegraph.state import Chart, Claim
 
@@ -41,10 +42,17 @@ def tabulated(claims: Sequence[Claim]) -> tuple[list[str], list[Row]]:
 
 
 def table(claims: Sequence[Claim], conflicts: Collection[str], prose: Prose) -> Grid:
-    labels = prose.cites.labels
+    """A row whose cells all have one citation carries it once, in the last of them. No cell names a section."""
+    labels, (header, rows) = prose.cites.labels, tabulated(claims)
+    uncited: set[int] = set()
+    for row in rows:
+        facts = [claim for own in row.cells for claim in own if claim.evidence and claim.conflict not in conflicts]
+        if all(prose.share(*pair) for pair in pairwise(facts)):
+            uncited |= {id(own) for own in row.cells if facts and not any(claim is facts[-1] for claim in own)}
 
     def cell(own: list[Claim]) -> Line:
-        line = prose.line([claim for claim in own if claim.conflict not in conflicts])
+        agreed = [claim for claim in own if claim.conflict not in conflicts]
+        line = prose.line(agreed, sections=False, cited=id(own) not in uncited)
         if any(claim.conflict in conflicts for claim in own):
             return [*line, *[Text(" ")] * bool(line), Text(f"{labels['conflict']} ({labels['below']})", "aside")]
         return line
@@ -55,7 +63,6 @@ def table(claims: Sequence[Claim], conflicts: Collection[str], prose: Prose) -> 
             return cell(own)
         return [*written(" ".join(claim.text for claim in own) or row.name, strong=True)]
 
-    header, rows = tabulated(claims)
     body = [[name(row), *(cell(own) or [Text("–")] for own in row.cells[1:])] for row in rows]
     return Grid([[*written(each)] for each in header], body, "comparison")
 

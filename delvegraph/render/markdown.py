@@ -1,7 +1,7 @@
 """Markdown in which text stays text, and which is still pleasant to read as a plain file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import assert_never
 
@@ -18,7 +18,7 @@ _MARKUP = re.compile(
       (?P<harmless>                                   # [sic], snake_case, 2 * 3
         (?<=\s)\[(?:[^\W\d_][^\W_]*(?:\ [^\W_]+)*|\.\.\.|…)\](?![(\[:])
         | (?<=[^\W_])_+(?=[^\W_]) | (?<=\s)\*(?=\s) )
-    | (?P<entity> <(?![\s\d=]) | {_ENTITY} )
+    | (?P<entity> <(?=[a-z/!?]|$) | {_ENTITY} )
     | [`*_\[\]] | \\(?![^\W_])
     | ^\^                                             # would make a footnote of the brackets around it
     | (?<!\s)~ | ~(?=~)                               # only a tilde that could close a strikethrough
@@ -36,6 +36,8 @@ _ADDRESS = re.compile(
     re.VERBOSE | re.ASCII,
 )
 """What a viewer would make a link of. As code it is no link, and needs no backslashes."""
+_TAG = re.compile(r"((?:\b\w+)?</?[A-Za-z][\w:-]*/?>)", re.ASCII)
+"""`<b>`, `<name>` or `List<int>`. As code it is text in every dialect, and reads as it was written."""
 _OPENS_A_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|=+$|#+(?:\s|$)|[-+:](?:[\s|:-]|$)|\|))")
 
 
@@ -67,12 +69,18 @@ def _fence(code: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
 
 
+def _set_as_code(text: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[tuple[bool, str]]:
+    """The text in pieces, each with whether one of the patterns matches it."""
+    for at, piece in enumerate(patterns[0].split(text)):
+        yield from _set_as_code(piece, patterns[1:]) if patterns[1:] and not at % 2 else [(bool(at % 2), piece)]
+
+
 def _words(parts: Sequence[Text]) -> str:
     """Plain words and code. Neighbours of one kind are joined first, since markup can span two of them."""
     pieces: list[tuple[bool, str]] = []
     for code, run in groupby(parts, key=lambda part: part.style in ("code", "file")):
         text = "".join(part.text for part in run)
-        pieces += [(True, text)] if code else [(bool(at % 2), each) for at, each in enumerate(_ADDRESS.split(text))]
+        pieces += [(True, text)] if code else _set_as_code(text, [_ADDRESS, _TAG])
     written = ""
     for code, alike in groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0]):
         text = "".join(each for _, each in alike)

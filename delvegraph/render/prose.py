@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import TypeVar
 
-from delvegraph.state import AuditedSentence, Claim
+from delvegraph.state import AuditedSentence, Claim, Evidence
 from delvegraph.text import without_marks, word_count
 
 from .blocks import Excerpt, Line, Sentence, Text, many_lines, one_line
@@ -44,19 +44,25 @@ def even_paragraphs(sentences: Sequence[T]) -> list[list[T]]:
 
 
 class Prose:
-    """Words a section's claims in reading order, so that a citation does not repeat what the last one said."""
+    """Words a section's claims in reading order, so that no citation names a source's section a second time."""
 
     def __init__(self, cites: Citations) -> None:
         self.cites = cites
-        self._last = ""
+        self._given: set[str] = set()
 
-    def line(self, claims: Sequence[Claim]) -> Line:
-        """A run of sentences with one citation carries it at its end. A quote always has its own."""
+    def share(self, one: Claim, other: Claim) -> bool:
+        """Whether one citation will do for both. A quote always has its own."""
+        marks = {self.cites.mark(each.evidence, sections=False) for each in (one, other)}
+        return len(marks) == 1 and "quoted" not in (one.support, other.support)
+
+    def line(self, claims: Sequence[Claim], *, sections: bool = True, cited: bool = True) -> Line:
+        """A run of sentences with one citation carries it at its end. Unless `cited`, what follows the line does."""
         line: Line = []
-        marks = [self.cites.mark(claim.evidence) for claim in claims]
+        spans: list[Evidence] = []
         for at, claim in enumerate(claims):
-            shared = marks[at + 1 : at + 2] == [marks[at]] and "quoted" not in (claim.support, claims[at + 1].support)
-            mark = "" if shared else self._mark(claim)
+            mark, spans = "", [*spans, *claim.evidence]
+            if cited and not any(self.share(claim, following) for following in claims[at + 1 : at + 2]):
+                mark, spans = self._mark(claim, spans) if sections else self.cites.mark(spans, sections=False), []
             line += written(claim.text) if claim.support == "framing" else [self._sentence(claim, mark, not at)]
             if at + 1 < len(claims) and (mark or not claim.text.endswith(("。", "！", "？", "："))):
                 line.append(Text(" "))
@@ -69,16 +75,17 @@ class Prose:
         mark: Line = []
         if cited := [claim for claim in claims if claim.support != "framing"]:
             whole = cited[0].model_copy(update={"evidence": [span for claim in cited for span in claim.evidence]})
-            mark = [Sentence(whole, [*_sign(whole), Text(self._mark(whole), "cite")])]
+            mark = [Sentence(whole, [*_sign(whole), Text(self._mark(whole, whole.evidence), "cite")])]
         if code:
             syntax = claims[0].syntax if re.fullmatch(r"[\w+#.-]{1,30}", claims[0].syntax) else ""
             return Excerpt(text, mark, code=True, quoted=quoted, syntax=syntax)
         return Excerpt("\n".join(filter(None, map(one_line, without_marks(text).split("\n")))), mark, quoted=quoted)
 
-    def _mark(self, claim: Claim) -> str:
-        mark = self.cites.mark(claim.evidence)
-        repeated, self._last = mark == self._last, mark or self._last
-        return self.cites.mark(claim.evidence, sections=False) if repeated and claim.support != "quoted" else mark
+    def _mark(self, claim: Claim, spans: Sequence[Evidence]) -> str:
+        if (mark := self.cites.mark(spans)) in self._given and claim.support != "quoted":
+            return self.cites.mark(spans, sections=False)
+        self._given.add(mark)
+        return mark
 
     def _sentence(self, claim: Claim, mark: str, opens: bool) -> Sentence:
         words, stop = one_line(claim.text), ""

@@ -29,7 +29,7 @@ def tell(run: RunView, told: Collection[str], emit: Emit) -> None:
     state, failed = run.state, failures(run)
     if failed:  # some checks read what was refused, and would take back next time what is shown now
         refusing = state.model_copy(update={"rejected": [*state.rejected, *failed.values()]})
-        failed |= failures(replace(run, state=refusing))
+        failed |= failures(replace(run, state=refusing).with_draft(without(run.claims, failed)))
     held = {*failed, *(each.id for each in run.claims if each.support == "quoted" or each.seal not in state.judged)}
     for claim in run.written:
         if claim.seal not in told and claim.id not in held:
@@ -107,7 +107,7 @@ class SectionGate:
         return state.draft or []
 
     def _as_ruled_before(self, key: str, claims: list[Claim]) -> tuple[list[Claim], dict[str, tuple[str, str]]]:
-        """In a section that is written again, a sentence keeps its ruling if it and what it is read with are the same."""
+        """In a section that is written again, a sentence keeps its ruling while its context is the same too."""
 
         def asked(own: Sequence[Claim], at: int) -> str:
             bare = own[at].shape == "prose" and " " not in own[at].text  # a mere "No." rests on what follows

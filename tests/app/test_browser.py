@@ -12,7 +12,7 @@ from tests.research.test_reports import in_sections
 from tests.support.browser import browser  # noqa: F401
 from tests.support.files import make_pdf
 from tests.support.world import LOOKUP, SURVEY, UNANSWERABLE, honest, world_of
-from tests.trust.kit import FOUNDED, model
+from tests.trust.kit import FOUNDED, citing, model
 
 from .serving import Gate, served
 
@@ -82,6 +82,21 @@ def test_ask_watch_queue_stop_and_resume(world, app, visit):
     expect(other.locator(".lead")).to_contain_text("Ines Marlow")
     press(page, "Resume")
     expect(page.get_by_role("navigation", name="Contents")).to_contain_text("Cloth")
+
+
+def test_what_has_passed_is_read_while_the_rest_is_mended_and_the_report_gives_its_cost(world, app, visit):
+    writer = citing(f"{FOUNDED[:-1]} [?].\n\nIt cost 7,777 crowns [?].")
+    world.model.reply = gate = Gate(model(Writer=writer), "Repairs")
+    page = visit(app)
+    ask(page, LOOKUP)
+
+    expect(page.locator(".draft .lead")).to_have_text(f"{FOUNDED} [1]")
+    expect(page.locator("#live")).to_contain_text("So far: 3 model calls")
+    assert "7,777" not in page.content()
+    usable(page)
+    gate.open()
+    expect(page.locator("footer")).to_contain_text("s in the model and")
+    expect(page.locator(".draft")).to_have_count(0)
 
 
 def test_the_plan_is_edited_before_it_runs(app, visit):

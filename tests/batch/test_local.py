@@ -49,6 +49,21 @@ def test_other_settings_or_another_label_research_afresh(batch, world):
     assert len(ids) == 3
 
 
+def test_finished_questions_are_asked_again_only_when_the_files_have_changed(batch):
+    def ids(*questions):
+        batch(questions, "--model", "none", "--disable", "embeddings", "--docs", ".")  # with the list and reports
+        return summary()[0]["run_id"]
+
+    mill = Path("mill.md")
+    mill.write_text("Ines Marlow founded Harlow Mill.")
+    first = ids(LOOKUP)
+    mill.write_text("Ines Marlow founded Harlow Mill.")
+    assert ids(LOOKUP, QUESTIONS[1]) == first and "Ines Marlow" in summary()[0]["answer"]
+
+    mill.write_text("Tomas Reyl founded Harlow Mill.")
+    assert ids(LOOKUP) != first and "Tomas Reyl" in summary()[0]["answer"]
+
+
 def test_no_more_questions_run_at_once_than_asked(batch, world):
     def reply(request):
         until(lambda: len(world.model.requests) >= 2)

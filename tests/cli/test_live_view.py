@@ -4,8 +4,10 @@ from rich.console import Console
 
 from delvegraph.apps.cli.board import Board
 from delvegraph.apps.cli.progress import Progress
+from delvegraph.render import draft_event
 from delvegraph.state import Event
 from delvegraph.tools import Brake
+from tests.support.results import claim, placed
 from tests.support.world import COMPARISON
 
 HOSTILE = "[bold red]Mill[/nothing] :smile: \x1b[2J\x1b]0;owned\x07\nKept: forged"
@@ -31,7 +33,7 @@ def test_the_view_shows_each_tasks_state_what_was_read_and_checked_and_the_budge
     events = []
     result = world.run(COMPARISON, listen=events.append, max_calls=40)
 
-    view = drawn(*events)
+    view = drawn(*(each for each in events if each.kind != "draft"))
 
     (row,) = [line for line in view.splitlines() if "When was Dale Mill founded?" in line]
     assert row.partition("?")[2].strip() == "has passages" and "answered" not in view
@@ -57,6 +59,35 @@ def test_indexing_and_the_reading_of_every_document_show_how_far_they_are():
     assert "250 of 1,000 files" in drawn(Event(kind="stage", text="indexing", data={"done": 250, "total": 1000}))
 
 
+def draft(*paragraphs, **fields):
+    return draft_event(placed([claim(text, paragraph=at, **fields) for at, text in enumerate(paragraphs)]))
+
+
+def test_the_text_that_has_passed_takes_the_place_of_the_tasks_and_is_itself_replaced():
+    events = [plan("Who?"), draft("It opened.", "It shut."), draft("It opened.", "It closed.")]
+
+    assert "It opened. [1]\n\nIt closed. [1]" in drawn(*events)
+    assert "It shut" not in drawn(*events) and "Who?" not in drawn(*events)
+    assert "It opened" not in drawn(*events, draft()) and "Who?" in drawn(*events, draft())
+
+
+def test_a_long_text_fits_the_terminal_and_shows_what_changed_last():
+    board, console = Board(Brake()), Console(file=io.StringIO(), width=40, height=20)
+    paragraphs = [f"Paragraph {n}." for n in range(40)]
+
+    def after(event):
+        board.take(event)
+        with console.capture() as captured:
+            console.print(board)
+        assert len(captured.get().splitlines()) < 20
+        return captured.get()
+
+    assert "Paragraph 0." in after(draft(*paragraphs[:20]))
+    assert "Paragraph 20." in after(draft(*paragraphs)) and "40 lines above" in after(waiting(1))
+    assert "Opening." in after(draft("Opening.", *paragraphs))
+    assert "wide" in after(draft("\n".join(["wide " * 40] * 30), shape="code"))
+
+
 def test_a_stop_shows_without_any_event():
     assert "Stopping" in drawn(plan("Who?"), waiting(42), brake=Brake("Interrupted by Ctrl-C."))
 
@@ -67,6 +98,7 @@ def test_text_from_a_source_or_a_model_stays_text():
 
     view, lines = drawn(*events), [line for event in events for line in progress.take(event)]
 
+    assert "[bold red]Mill[/nothing]" in drawn(draft(HOSTILE)) and not {"\x1b", "\x07"} & set(drawn(draft(HOSTILE)))
     assert view.count("[bold red]Mill[/nothing] :smile:") == 2
     assert not {"\x1b", "\x07"} & set(view) and not {"\x1b", "\x07", "\n"} & set("".join(lines))
 

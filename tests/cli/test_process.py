@@ -39,7 +39,7 @@ def read_until(descriptor, wanted):
 
 
 @pytest.mark.parametrize(
-    ("channel", "waiting"), [(os.openpty, b"still working"), (os.pipe, b"] Read ")], ids=["terminal", "pipe"]
+    ("channel", "waiting"), [(os.openpty, b"still working"), (os.pipe, b"Writing.")], ids=["terminal", "pipe"]
 )
 def test_ctrl_c_is_acknowledged_and_leaves_a_report_and_the_way_to_go_on(channel, waiting, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")

@@ -1,3 +1,4 @@
+import re
 import shlex
 import socket
 import sys
@@ -20,9 +21,11 @@ def test_a_piped_run_tells_its_progress_in_plain_lines_and_ends_with_the_answer_
     assert all(
         str(Path("here", name)) in ended.out and Path("here", name).exists() for name in ("report.md", "report.html")
     )
-    for line in (f"  1. {LOOKUP}", f"[1] Read {world.web.url_of('Harlow Mill')}", "Writing."):
+    for line in (f"  1. {LOOKUP}", "Writing."):
         assert line in ended.err.splitlines()
-    assert ANSWER not in ended.err
+    assert f"[1] Has passages: {LOOKUP} (" in ended.err and len(ended.err.splitlines()) <= 7
+    assert re.search(r"Complete: 3 model calls, [\d,]+ tokens, .* s in the model and .* s outside it", ended.err)
+    assert ANSWER not in ended.err and ended.out.count(ANSWER) == 1
     assert "\x1b" not in ended.out + ended.err
 
 

@@ -171,7 +171,7 @@ def test_hosts_get_events_and_no_unchecked_token(world):
     events = [Event(**chunk["delvegraph"]) for mode, chunk in chunks if mode == "custom"]
     assert events[0].kind == "started" and {"plan", "step", "kept", "task", "usage"} <= {each.kind for each in events}
     (report,) = [chunk[0].text for mode, chunk in chunks if mode == "messages"]
-    assert "1858" in report
+    assert "1858" in report and "1858" in next(each.text for each in events if each.kind == "draft")
 
 
 def reviewed(world, question, reply):

@@ -87,6 +87,7 @@ def test_a_link_leads_where_the_source_is(url):
         "Dodd-Frank hit 1,712 U.S. banks (2004), e.g. AT&T's lender: 5% + $3.50 or US$4!",
         "It took ~5 years [sic], with p < 0.05, n > 30, 2 * 3 and max_tokens in C# or Node.js.",
         "-5 °C was the low | said the #1 station.",
+        "It dropped MySQL <…, kept x <- 2, p <.05, costs <€5 and a <<= 1.",
         "3.5 million people live in C:\\Users.",
     ],
 )
@@ -110,6 +111,12 @@ def test_an_address_is_code_and_needs_no_backslash(address, support):
     text = report_markdown(result([claim(f"See {address}, or ({address}).", support=support)]))
 
     assert f"See `{address}`, or (`{address}`)." in text
+
+
+def test_a_bare_tag_is_code_and_only_what_could_open_another_is_an_entity():
+    text = report_markdown(result([claim("Put <name> in a List<int>, not in <b>it</b> or <img src=x>.")]))
+
+    assert "Put `<name>` in a `List<int>`, not in `<b>it</b>` or &lt;img src=x>." in text
 
 
 @given(texts)

@@ -27,7 +27,7 @@ GUIDE = """\
 # How do I set up the tide logger?
 
 The logger installs with `tide_log --init`. It is served at `https://tides.example.org/get_started`. \
-[1, § Installing the logger…] So you need no licence.† [1, § Installing the logger…, § Rates]
+So you need no licence.† [1]
 
 To set it up:
 
@@ -122,6 +122,31 @@ def test_a_citation_names_the_page_or_else_the_section_or_else_the_line(locator,
     assert f"1932. {mark}\n" in report_markdown(result([claim(cites=[evidence(locator=locator, heading=heading)])]))
 
 
+def under(heading, source="s1"):
+    return evidence(source, heading=heading)
+
+
+def test_a_section_is_named_once_and_only_where_it_holds_all_that_is_cited():
+    cited = [[under("Costs")], [under("Rates")], [under("Costs")], [under("Age"), under("Size", "s2")]]
+    body = [claim(f"Fact {'ABCD'[at]}.", cites=spans, paragraph=at) for at, spans in enumerate(cited)]
+    body += [claim(f"On {name}.", cites=[under(name)], paragraph=9) for name in ("Tides", "Winds")]
+
+    assert report_markdown(placed(body)).split("\n\n")[1:6] == [
+        *("Fact A. [1, § Costs]", "Fact B. [1, § Rates]", "Fact C. [1]", "Fact D. [1][2]", "On Tides. On Winds. [1]")
+    ]
+
+
+def test_cells_name_no_section_and_each_keeps_its_citation_where_a_row_has_several():
+    columns = ["Mill", "Opened", "Closed", "Looms"]
+    body = [
+        claim(text, cites=[under("History", source)], shape="cell", row=row, column=name, columns=columns, paragraph=at)
+        for at, (row, sources) in enumerate([("Dale", ["s1"] * 3), ("Harlow", ["s1", "s1", "s2"])])
+        for name, text, source in zip(columns[1:], ("1858", "1960", "40"), sources, strict=True)
+    ]
+
+    assert "| 1858 | 1960 | 40 [1] |\n| **Harlow** | 1858 [1] | 1960 [1] | 40 [2] |" in report_markdown(placed(body))
+
+
 def test_a_citation_does_not_reach_back_over_framing():
     body = [claim("It is old.", paragraph=0), frame("As for its size:", paragraph=0), claim("Long.", paragraph=0)]
     assert "It is old. [1] As for its size: Long. [1]" in report_markdown(placed(body))
@@ -140,7 +165,7 @@ def test_two_tables_in_a_section_stay_apart_and_columns_may_share_a_name():
     body = [cell("1871", "Year", first, 0), cell("1890", "Year", first, 0)]
     text = report_markdown(placed([*body, cell("Dale", "Mill", second, 1), cell("Ines", "Owner", second, 1)]))
 
-    assert "| **Dale** | 1871 [1] | 1890 [1] |\n\n| Mill | Owner |\n| --- | --- |\n| Dale [1] | Ines [1] |" in text
+    assert "| **Dale** | 1871 | 1890 [1] |\n\n| Mill | Owner |\n| --- | --- |\n| Dale | Ines [1] |" in text
 
 
 def test_passages_keep_their_lines_and_their_backticks_are_text():

@@ -37,7 +37,7 @@ def read_sentences(markdown: str) -> list[Sentence]:
             section = plain(block.text)
             continue
         own = list(_row(block, references) if block.cells else _split(block.text, block.line, references))
-        for sentence in _sharing(own) if ours else own:
+        for sentence in _sharing(own, references) if ours else own:
             if sentence.citations or (_may_state_facts(block, section) and not why_no_statement(sentence.text)):
                 found.append(replace(sentence, section=section))
     return found
@@ -50,10 +50,11 @@ def _says_ours(block: Block) -> bool:
     return any(before in words and after in words for before, _, after in halves)
 
 
-def _sharing(sentences: list[Sentence]) -> list[Sentence]:
-    """delvegraph cites a run of sentences once, at its end."""
+def _sharing(sentences: list[Sentence], references: References) -> list[Sentence]:
+    """delvegraph cites a run of sentences once, at its end. An address that a sentence mentions is no citation."""
+    listed = {*references.targets.values(), *(target for _, target in references.entries)}
     for at in reversed(range(len(sentences) - 1)):
-        if not sentences[at].citations:
+        if not any(each in listed or each.startswith("[") for each in sentences[at].citations):
             sentences[at] = replace(sentences[at], citations=sentences[at + 1].citations)
     return sentences
 

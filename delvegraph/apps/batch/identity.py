@@ -1,13 +1,16 @@
 """A batch: rows, the settings that they share, and the run that answers each."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import file_digest
+from pathlib import Path
 
 from delvegraph.settings import LOCAL, Settings
 from delvegraph.state import digest
-from delvegraph.tools import without_keys
+from delvegraph.tools import find_files, without_keys
 
 from .questions import Row
 
@@ -19,15 +22,19 @@ _NOT_IDENTIFYING = {
     *SERVER,
     *("max_minutes", "max_calls", "max_tokens", "max_searches", "max_fetches", "cache_hours", "contact"),
 }
+_LARGEST_READ = 20_000_000
+"""Bytes. A larger file is known by its size and dates."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The same question, settings and label give the same run, which is how finished ones are skipped."""
+    """The same question, settings, files and label give the same run, which is how finished ones are skipped."""
 
     rows: Sequence[Row]
     settings: Settings
     label: str = ""
+    own: Sequence[Path] = ()
+    """Its file of questions and its summary. They change as it goes on, and may lie among the documents."""
 
     def run_id(self, question: str) -> str:
         return digest(" ".join(question.split()), self._identity)
@@ -46,4 +53,16 @@ class Batch:
             if server.command:  # it only enters a digest
                 chosen["mcp_servers"][name]["command"] = server.command
                 chosen["mcp_servers"][name].pop("folder", None)
-        return json.dumps([chosen, self.label], sort_keys=True)
+        files = [digest(*self._contents())] if self.settings.docs else []
+        return json.dumps([chosen, self.label, *files], sort_keys=True)
+
+    def _contents(self) -> Iterator[str]:
+        """By content, so that a file which was only touched or copied back costs no research."""
+        own = {path.resolve() for path in self.own}
+        for file in find_files(self.settings.docs, self.settings.home):
+            if file.path not in own:
+                content = file.stamp
+                if 0 < file.size <= _LARGEST_READ:
+                    with suppress(OSError), file.path.open("rb") as opened:
+                        content = file_digest(opened, "sha256").hexdigest()
+                yield f"{file.url} {content * bool(file.size)}"

@@ -97,7 +97,7 @@ def _batch_of(file: Path, template: str | None, flags: dict[str, Any], label: st
     for row in rows:
         if row.problem:
             print(clean(f"{file}, line {row.line} is skipped. {row.problem}"), file=sys.stderr)
-    return Batch(rows, settings, label)
+    return Batch(rows, settings, label, own=[file, folder / SUMMARY])
 
 
 def _submit(asked: "Batch", storage: "PostgresStorage", wait: bool, as_json: bool) -> None:

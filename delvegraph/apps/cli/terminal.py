@@ -149,8 +149,8 @@ class Terminal:
         screen = self._screen
         for note in result.notes:
             self._note(note, routine=note in result.routine)
-        status = (result.status.replace("_", " ").capitalize(), COLOURS.get(result.status, "yellow"))
-        screen.line(status, (f": {cost_of(result.usage)}.", "dim"))
+        status = (f"{result.status.replace('_', ' ').capitalize()}: ", COLOURS.get(result.status, "yellow"))
+        screen.item(status, (f"{cost_of(result.usage)}.", "dim"))
         screen.line()
 
 
