@@ -32,7 +32,7 @@ def converse(model: BaseChatModel, questions: list[str]) -> Iterator[str]:
         for question in questions:
             for _, chunk in graph.stream({"messages": question}, thread, stream_mode="custom", subgraphs=True):
                 event = chunk["delvegraph"]
-                print(event["kind"], event["text"], file=sys.stderr)
+                print(event["kind"], event["text"].partition("\n")[0], file=sys.stderr)
             yield graph.get_state(thread).values["report"]
 
 

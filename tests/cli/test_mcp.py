@@ -54,7 +54,7 @@ def test_a_client_researches_with_progress_follows_up_and_verifies(world):
             assert result["answer"] == "Ines Marlow founded Harlow Mill." and result["answer"] in reply.content[0].text
             assert "40 looms" in result["claims"][0]["evidence"][0]["quote"] and "rejected" not in result
             assert [count for count, _ in told] == list(range(1, len(told) + 1))
-            assert any(f"Read {world.web.url}" in message for _, message in told)
+            assert any("Has passages" in message for _, message in told)
 
             searched, asked = len(world.web.queries), {"question": "When was Harlow Mill founded?"}
             later = await client.call_tool("research", {**asked, "follows": result["run_id"]})
