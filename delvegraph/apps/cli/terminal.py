@@ -20,7 +20,7 @@ from delvegraph.state import Event, Result, RunRecord
 from delvegraph.text import fold, headline
 from delvegraph.tools import Brake
 
-from .board import STOPPING, Board, clock
+from .board import STOPPING, Board
 from .closing import COLOURS, cost_of, print_files, print_report
 from .review import chosen, reviewed
 from .screen import Screen
@@ -149,8 +149,8 @@ class Terminal:
         screen = self._screen
         for note in result.notes:
             self._note(note, routine=note in result.routine)
-        status = (result.status.replace("_", " ").capitalize(), COLOURS.get(result.status, "yellow"))
-        screen.line(status, (f" after {clock(self._board.seconds())}: {cost_of(result.usage)}.", "dim"))
+        status = (f"{result.status.replace('_', ' ').capitalize()}: ", COLOURS.get(result.status, "yellow"))
+        screen.item(status, (f"{cost_of(result.usage)}.", "dim"))
         screen.line()
 
 
