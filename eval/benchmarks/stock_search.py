@@ -62,8 +62,8 @@ def search(index: Path, question: str) -> list[str]:
     """Best first."""
     (embedder, ranker), (passages, words, weights, vectors) = _models(), _opened(index)
     by_words = (weights @ words.transform([question]).T).toarray().ravel()
-    votes = sum(1 / (20 + (-scores).argsort().argsort()) for scores in (by_words, vectors @ embedder.encode(question)))
-    best = [passages[at] for at in (-votes).argsort()[:CANDIDATES]]  # type: ignore[attr-defined]
+    first, second = (1 / (20 + (-each).argsort().argsort()) for each in (by_words, vectors @ embedder.encode(question)))
+    best = [passages[at] for at in (-first - second).argsort()[:CANDIDATES]]
     return [best[at] for at in (-ranker.predict([(question, passage) for passage in best])).argsort()]
 
 

@@ -224,7 +224,7 @@ def test_processes_share_a_home_even_when_one_is_killed(tmp_path, home):
     script = """import os, sys; from pathlib import Path; from delvegraph.tools import Library
 library = Library([Path(sys.argv[1])], Path(sys.argv[2]))
 indexed = library.refresh(lambda done, total: sys.argv[3] == "die" and done > 150 and os.kill(os.getpid(), 9))
-print(indexed.loaded, len(library.search("ship7")), "sentence_transformers" in sys.modules)"""
+print(indexed.loaded, len(library.search("ship7")), "torch" in sys.modules)"""
     command = [sys.executable, "-c", script, docs, home]
     assert subprocess.run([*command, "die"], check=False).returncode == -9
     runs = [subprocess.Popen([*command, "live"], stdout=subprocess.PIPE) for _ in range(3)]
