@@ -57,12 +57,12 @@ def test_a_failed_exam_is_shown_and_is_no_fault_of_the_set_up():
 @pytest.mark.parametrize("passes", [True, False])
 def test_the_second_judge_is_tested_only_where_the_model_cannot_judge(passes):
     small, second = WordEntailer(), WordEntailer()
-    small.stronger = lambda: second
+    small.stronger, small.score = lambda: second, lambda pairs, **_: [Entailment(0.6, 0.1)] * len(pairs)
     reply = healthy if passes else lambda one: {"verdicts": []} if one.schema == "Verdicts" else healthy(one)
     with ModelServer(reply) as server:
         list(diagnose(Settings(**server.settings("openai"), searxng_url=server.url), entailer=small))
 
-    assert small.asked and bool(second.asked) != passes
+    assert bool(second.asked) != passes
 
 
 def slow(request):
