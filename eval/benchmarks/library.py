@@ -1,20 +1,17 @@
-"""How well files are read, and how the library's index grows.
+"""How well files are read, and how long indexing them takes.
 
 python -m delvegraph.eval.benchmarks.library pages FOLDER     (a folder with an expected.jsonl)
-python -m delvegraph.eval.benchmarks.library scale 10000
 python -m delvegraph.eval.benchmarks.library index PATH       (a file or folder of your own)
 """
 
 import argparse
 import json
-import random
 import resource
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -25,8 +22,6 @@ from delvegraph.tools import Library, read_file
 T = TypeVar("T")
 
 _STUB_TAGS = ("paywall_teaser", "script_only")
-_COMMON = ["the", "of", "and", "in", "to", "a", "was", "that", "with", "from", "it", "for"]
-_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
 def _timed(action: Callable[[], T]) -> tuple[T, float, float]:
@@ -78,47 +73,6 @@ def pages(folder: Path) -> dict[str, Any]:
     }
 
 
-def _write_documents(folder: Path, count: int) -> list[str]:
-    """Documents of about 600 made-up words with Zipf's frequencies, and queries of 8 words taken from them."""
-    chance = random.Random(0)
-    words = _COMMON + ["".join(chance.choices(_SYLLABLES, k=chance.randint(2, 4))) for _ in range(100_000)]
-    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
-    queries = []
-    for number in range(count):
-        lines = [" ".join(chance.choices(words, cum_weights=weights, k=20)).capitalize() + "." for _ in range(30)]
-        path = folder / str(number // 500) / f"note-{number}.txt"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n\n".join(" ".join(lines[at : at + 5]) for at in range(0, 30, 5)))
-        queries.append(" ".join(lines[7].split()[:8]))
-    return chance.sample(queries, min(count, 40))
-
-
-def scale(count: int) -> dict[str, Any]:
-    with TemporaryDirectory() as scratch:
-        docs, home = Path(scratch, "docs"), Path(scratch, "home")
-        queries = _write_documents(docs, count)
-        indexed, *indexing = _timed(Library([docs], home).refresh)
-        library = Library([docs], home)
-        again, *reopening = _timed(library.refresh)
-        hits, *searching = zip(*(_timed(partial(library.search, query)) for query in queries), strict=True)
-        text, index = (sum(path.stat().st_size for path in top.rglob("*.*")) for top in (docs, home))
-    return {
-        "documents": indexed.loaded,
-        "read_again": again.reread,
-        "queries_with_hits": f"{sum(map(bool, hits))} of {len(queries)}",
-        "megabytes": {"text": text // 10**6, "index": index // 10**6, "peak_memory": _peak_megabytes()},
-        **{
-            clock: {
-                "index_s": round(indexing[at], 1),
-                "reopen_s": round(reopening[at], 2),
-                "query_median_ms": round(1000 * statistics.median(searching[at])),
-                "query_worst_ms": round(1000 * max(searching[at])),
-            }
-            for at, clock in enumerate(("wall", "cpu"))
-        },
-    }
-
-
 def _peak_megabytes(who: int = resource.RUSAGE_SELF) -> int:
     return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024) // 10**6
 
@@ -134,10 +88,10 @@ def index(path: Path) -> dict[str, Any]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
-    for command, kind in ((pages, Path), (scale, int), (index, Path)):
+    for command, kind in ((pages, Path), (index, Path)):
         commands.add_parser(command.__name__).add_argument("given", type=kind)
     arguments = parser.parse_args()
-    measures: dict[str, Callable[[Any], dict[str, Any]]] = {"pages": pages, "scale": scale, "index": index}
+    measures: dict[str, Callable[[Any], dict[str, Any]]] = {"pages": pages, "index": index}
     result = measures[arguments.command](arguments.given)
     print(json.dumps(result, indent=1, ensure_ascii=False))
     return int(bool(result.get("missing") or result.get("wrong_stub")))

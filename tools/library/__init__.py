@@ -2,9 +2,10 @@
 
 from .forgetting import forget_files, forget_missing, indexed_folders
 from .library import Indexed, Library
-from .meaning import RELATED, Embedder, embedded_text
+from .meaning import RELATED, Embedder, closest, embedded_text, shortlist
 from .passages import leads_in, parts_between, passage_at, passages_of, sentences_of
 from .searching import LABEL_WEIGHT, best_first, bm25, days_in, fused, identifiers, search_terms, spread
+from .segments import signs_of
 from .walking import find_files, names_of, path_of
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Library",
     "best_first",
     "bm25",
+    "closest",
     "days_in",
     "embedded_text",
     "find_files",
@@ -31,5 +33,7 @@ __all__ = [
     "path_of",
     "search_terms",
     "sentences_of",
+    "shortlist",
+    "signs_of",
     "spread",
 ]

@@ -1,17 +1,17 @@
 """Which folders the index holds, and taking files out of it without a trace."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..store.erasing import compact
 from .index import Index
-from .walking import path_of
+from .walking import in_url, path_of
 
 
 def indexed_folders(home: Path) -> dict[Path, int]:
     """The outermost folders that hold an indexed file, each with the number of such files in and below it."""
-    files = set(_files(Index(home)).values())
+    files = set(map(path_of, _urls(Index(home), "files")))
     folders = {file.parent for file in files}
     outermost = {each: next(up for up in [*reversed(each.parents), each] if up in folders) for each in folders}
     return dict(sorted(Counter(outermost[file.parent] for file in files).items()))
@@ -21,35 +21,50 @@ def forget_files(home: Path, paths: Sequence[Path], keep: Sequence[Path] = ()) -
     """Take out the files in and below `paths`, but for those in and below `keep`. Returns how many they were."""
     index = Index(home)
     unwanted, wanted = ({path.expanduser().resolve() for path in each} for each in (paths, keep))
-    places = {url: {path, *path.parents} for url, path in _files(index).items()}
-    urls = [url for url, own in places.items() if own & unwanted and not own & wanted]
-    if index.path.exists():  # also with no file to take out: an edited file's old words are still there
-        _erase(index, urls)
-    return len({path_of(url) for url in urls})
+    inside, spared = (tuple(f"{path.as_uri().rstrip('/')}/" for path in each) for each in (unwanted, wanted))
+
+    def chosen(table: str) -> list[str]:
+        places = {url: f"{url.partition('#')[0]}/" for url in _urls(index, table)}
+        return [url for url, place in places.items() if place.startswith(inside) and not place.startswith(spared)]
+
+    urls = chosen("files")
+    if index.path.exists():  # also with no file to take out: scraps of an edited file may still be there
+        index.forget(urls + chosen("exports"), at_once=True)
+    return len({url.partition("#")[0] for url in urls})
 
 
 def forget_missing(home: Path) -> None:
     """Take out the files that no longer exist, whichever library they were in."""
-    index = Index(home)
-    if urls := [url for url, path in _files(index).items() if _is_gone(path)]:
-        _erase(index, urls)
+    index, folders, gone = Index(home), defaultdict(list), []
+    for url in _urls(index, "files") + _urls(index, "exports"):
+        folder, _, name = url.partition("#")[0].rpartition("/")
+        folders[folder].append((name, url))
+    for folder, files in folders.items():
+        present = _plain_names(path_of(f"{folder}/"))
+        gone += [url for name, url in files if name not in present and _is_gone(url)]
+    if index.path.exists():
+        index.forget(gone)
 
 
-def _files(index: Index) -> dict[str, Path]:
+def _urls(index: Index, table: str) -> list[str]:
     if not index.path.exists():
-        return {}
+        return []
     with index.open() as database:
-        return {url: path_of(url) for (url,) in database.execute("SELECT url FROM files")}
+        return [url for (url,) in database.execute(f"SELECT url FROM {table}")]
 
 
-def _is_gone(path: Path) -> bool:
+def _plain_names(folder: Path) -> set[str]:
+    """Of all but links. Listing a folder is many times quicker than asking after each of its files."""
     try:
-        path.stat()
+        with os.scandir(folder) as entries:
+            return {in_url(entry.name) for entry in entries if not entry.is_symlink()}
+    except OSError:
+        return set()
+
+
+def _is_gone(url: str) -> bool:
+    try:
+        path_of(url).stat()
     except OSError as error:  # one that may not be opened just now is still there
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
-
-
-def _erase(index: Index, urls: Sequence[str]) -> None:
-    index.forget(urls)
-    compact(index.path)

@@ -4,7 +4,8 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,30 +16,19 @@ from filelock import FileLock
 from delvegraph.errors import StoreError
 from delvegraph.state import Document, Span, digest
 
-from ..store.erasing import rebuild_word_lists
+from ..store.erasing import compact, empty_log
+from . import segments
 from .passages import passages_of
 from .searching import search_terms
+from .tables import AMONG, FILE_SHIFT, INDEX_VERSION, id_range
+from .upgrading import upgrade
 
-INDEX_VERSION = 4
-"""Raise it when the tables, the readers' output, the passages or their terms change: an older index is built again."""
-
-FILE_SHIFT = 24
-"""A passage's id is its file's id, then its own number."""
 _EMBEDDED_TABLES = 50
 """So many passages of a file's table rows are embedded. The rest of a long table means much the same."""
-
-_TABLES = {
-    "files": """TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT UNIQUE NOT NULL, stamp TEXT NOT NULL,
-        read_at REAL NOT NULL, source TEXT, title TEXT, language TEXT, problem TEXT NOT NULL, unread TEXT NOT NULL,
-        characters INTEGER NOT NULL, mark TEXT NOT NULL)""",
-    "documents": "TABLE documents (id INTEGER PRIMARY KEY, packed BLOB NOT NULL)",
-    "passages": """TABLE passages (id INTEGER PRIMARY KEY, length INTEGER NOT NULL, embedded INTEGER NOT NULL,
-        start INTEGER NOT NULL, locator TEXT NOT NULL, heading TEXT NOT NULL, text TEXT NOT NULL)""",
-    "words": """VIRTUAL TABLE words USING fts5(body, label, tokenize="ascii tokenchars '.'")""",
-    "occurrences": "VIRTUAL TABLE occurrences USING fts5vocab(words, instance)",
-    "vectors": "TABLE vectors (id INTEGER NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (id, model))",
-}
-AMONG = "IN (SELECT value FROM json_each(?))"
+QUICK_BYTES = 100_000_000
+"""An index up to this size is written anew in about a second."""
+_GRACE_SECONDS = 24 * 3600
+_KNOWN = "SELECT url, id, stamp, read_at, title, language, problem, unread, characters FROM files"
 
 
 class Match(NamedTuple):
@@ -55,14 +45,12 @@ class _Row(NamedTuple):
     locator: str
     heading: str
     text: str
-    body: str
-    label: str
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(NamedTuple):
     """What the index holds on a file."""
 
+    url: str
     id: int
     stamp: str
     read_at: float
@@ -71,7 +59,6 @@ class Known:
     problem: str
     unread: str
     characters: int
-    mark: str
 
 
 @dataclass(frozen=True)
@@ -90,18 +77,24 @@ class Entry:
     characters: int = 0
     mark: str = ""
     """Changes whenever its passages do."""
+    terms: segments.Packed | None = None
 
 
 def entry_for(document: Document, stamp: str) -> Entry:
-    source, rows, tables = document.source, [], 0
+    source, rows, labels = document.source, list[_Row](), list[str]()
     about = search_terms(" ".join([source.title, *document.aliases, source.key or "", source.published or ""]))
-    for each in passages_of(document):
-        tables += each.kind == "table"
-        embedded = each.kind != "table" or tables <= _EMBEDDED_TABLES
-        body, label = search_terms(each.quote), " ".join(dict.fromkeys(about + search_terms(each.heading)))
-        rows.append(
-            _Row(len(body), embedded, each.start, each.locator, each.heading, each.quote, " ".join(body), label)
-        )
+
+    def cut() -> Iterator[segments.Terms]:
+        tables = 0
+        for each in passages_of(document):
+            tables += each.kind == "table"
+            embedded = each.kind != "table" or tables <= _EMBEDDED_TABLES
+            body, label = search_terms(each.quote), list(dict.fromkeys(about + search_terms(each.heading)))
+            rows.append(_Row(len(body), embedded, each.start, each.locator, each.heading, each.quote))
+            labels.append(f"{each.start} {each.locator} {' '.join(label)}")
+            yield segments.Terms(body, label, embedded)
+
+    terms = segments.packed(source.url, cut())
     return Entry(
         source.url,
         stamp,
@@ -112,8 +105,13 @@ def entry_for(document: Document, stamp: str) -> Entry:
         passages=rows,
         unread="; ".join(document.unread),
         characters=len(document.text),
-        mark=digest(source.id, source.title, *(f"{row.start} {row.locator} {row.label}" for row in rows)),
+        mark=digest(source.id, source.title, *labels),
+        terms=terms,
     )
+
+
+def text_to_embed(title: str, heading: str, quote: str) -> str:
+    return f"{' > '.join(filter(None, [title[:100], heading[-100:]]))}: {quote}"
 
 
 class Index:
@@ -156,22 +154,31 @@ class Index:
                         "Upgrade delvegraph, or delete the index."
                     )
                 if version < INDEX_VERSION:
-                    database.execute("PRAGMA journal_mode = WAL")
-                    tables = "".join(f"DROP TABLE IF EXISTS {name}; CREATE {sql};" for name, sql in _TABLES.items())
-                    database.executescript(f"BEGIN; {tables} PRAGMA user_version = {INDEX_VERSION}; COMMIT;")
-                    if version:
-                        database.execute("VACUUM")  # its free pages hold the words of files that are long gone
+                    upgrade(database, version)
         self._ready = True
 
-    def known(self, urls: Sequence[str]) -> dict[str, Known]:
+    def known(self, urls: Sequence[str] = (), under: Sequence[str] = ()) -> dict[str, Known]:
+        """The files with these addresses, and those in and below these folders."""
         with self.open() as database:
-            return _known(database, urls)
+            rows = database.execute(f"{_KNOWN} WHERE url {AMONG}", (json.dumps(urls),)).fetchall()
+            for folder in under:
+                rows += database.execute(f"{_KNOWN} WHERE url > ? AND url < ?", _bounds(folder))
+        return {row[0]: Known._make(row) for row in rows}
 
-    def urls_under(self, folder: str) -> list[str]:
-        folder = folder.rstrip("/")
+    def exports(self, urls: Sequence[str]) -> dict[str, tuple[str, str | None]]:
+        """The stamps of those that were looked into, and what a reference manager's export then listed."""
         with self.open() as database:
-            found = database.execute("SELECT url FROM files WHERE url > ? AND url < ?", (f"{folder}/", f"{folder}0"))
-            return [url for (url,) in found]
+            rows = database.execute(f"SELECT url, stamp, entries FROM exports WHERE url {AMONG}", (json.dumps(urls),))
+            return {url: (stamp, entries) for url, stamp, entries in rows}
+
+    def exports_under(self, folders: Sequence[str]) -> list[str]:
+        query = "SELECT url FROM exports WHERE url > ? AND url < ? AND entries IS NOT NULL"
+        with self.open() as database:
+            return [url for folder in folders for (url,) in database.execute(query, _bounds(folder))]
+
+    def keep_exports(self, exports: Mapping[str, tuple[str, str | None]]) -> None:
+        with self.open(write=True) as database:
+            database.executemany("REPLACE INTO exports VALUES (?, ?, ?)", [(url, *own) for url, own in exports.items()])
 
     def document(self, url: str) -> Document | None:
         with self.open() as database:
@@ -182,28 +189,67 @@ class Index:
 
     def write(self, entries: Sequence[Entry]) -> None:
         with self.open(write=True) as database:
-            known = _known(database, [entry.url for entry in entries])
+            replaced, added, vectors = [], {}, defaultdict[str, dict[int, bytes]](dict)
             for entry in entries:
-                old = known.get(entry.url)
-                if old and entry.mark and old.mark == entry.mark:  # the same passages: their embeddings stay
-                    changed = (entry.stamp, entry.unread, old.id)
-                    database.execute("UPDATE files SET stamp=?, unread=? WHERE id=?", changed)
-                    database.execute("UPDATE documents SET packed = ? WHERE id = ?", (entry.packed, old.id))
+                query = "SELECT id, mark FROM files WHERE url = ?"
+                old, mark = database.execute(query, (entry.url,)).fetchone() or (0, "")
+                if mark and mark == entry.mark:  # the same passages
+                    database.execute("UPDATE files SET stamp=?, unread=? WHERE id=?", (entry.stamp, entry.unread, old))
+                    database.execute("UPDATE documents SET packed = ? WHERE id = ?", (entry.packed, old))
                     continue
+                had = _vectors_by_text(database, old) if old else {}
                 if old:
-                    _delete(database, old.id)
-                _insert(database, entry)
+                    _delete(database, old)
+                    replaced.append(old)
+                file = _insert(database, entry)
+                added |= {file: entry.terms} if entry.terms else {}
+                for model, own in had.items():  # an edit costs only the passages that it changed
+                    for id_, row in enumerate(entry.passages, file << FILE_SHIFT):
+                        if row.embedded and (same := own.get(text_to_embed(entry.title or "", row.heading, row.text))):
+                            vectors[model][id_] = same
+            segments.remove(database, replaced)
+            segments.add(database, added)
+            for model, carried in vectors.items():
+                store_vectors(database, model, carried)
 
-    def forget(self, urls: Sequence[str]) -> None:
-        with self.open(write=True) as database:
-            for old in _known(database, urls).values():
-                _delete(database, old.id)
-            rebuild_word_lists(database)
+    def forget(self, urls: Sequence[str], *, at_once: bool = False) -> None:
+        """Their rows are overwritten now. SQLite may have left scraps of them where it moved them from.
+
+        So the file is also written anew. That takes long for a large one, which waits a day unless `at_once`.
+        """
+        if urls:
+            with self.open(write=True) as database:
+                ids = list(ids_by_url(database, urls).values())
+                for id_ in ids:
+                    _delete(database, id_)
+                segments.remove(database, ids)
+                database.execute(f"DELETE FROM exports WHERE url {AMONG}", (json.dumps(urls),))
+                database.execute("INSERT INTO erasures VALUES (?)", (time.time(),))
+        with self.open() as database:
+            first, last = database.execute("SELECT min(at), max(at) FROM erasures").fetchone()
+            quick = self.path.stat().st_size <= QUICK_BYTES
+        if at_once or (first and (quick or time.time() - first > _GRACE_SECONDS)):
+            compact(self.path)
+            with self.open(write=True) as database:
+                database.execute("DELETE FROM erasures WHERE at <= ?", (last,))
+        elif urls:
+            empty_log(self.path)
 
 
-def ids_by_url(database: sqlite3.Connection, urls: str) -> dict[str, int]:
-    """The files among `urls`, a JSON list. Ids change when another process reads a file again."""
-    return dict(database.execute(f"SELECT url, id FROM files WHERE url {AMONG}", (urls,)))
+def ids_by_url(database: sqlite3.Connection, urls: Sequence[str]) -> dict[str, int]:
+    return dict(database.execute(f"SELECT url, id FROM files WHERE url {AMONG}", (json.dumps(urls),)))
+
+
+def newest_id(database: sqlite3.Connection) -> int:
+    """Until it changes, no file has been added or read again."""
+    return int(database.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'files'").fetchone()[0])
+
+
+def store_vectors(database: sqlite3.Connection, model: str, vectors: Mapping[int, bytes]) -> None:
+    """By their passages' ids. Another process may have embedded or deleted a passage meanwhile."""
+    query = "INSERT OR IGNORE INTO vectors SELECT id, ?, ? FROM passages WHERE id = ?"
+    new = {id_: each for id_, each in vectors.items() if database.execute(query, (model, each, id_)).rowcount}
+    segments.add_signs(database, model, new)
 
 
 def matches(database: sqlite3.Connection, ids: Sequence[int]) -> list[Match]:
@@ -216,17 +262,22 @@ def matches(database: sqlite3.Connection, ids: Sequence[int]) -> list[Match]:
     return [found[id_] for id_ in ids if id_ in found]
 
 
-def id_range(file: int) -> tuple[int, int]:
-    return file << FILE_SHIFT, ((file + 1) << FILE_SHIFT) - 1
+def _bounds(folder: str) -> tuple[str, str]:
+    """What the addresses in and below a folder lie between."""
+    return f"{folder.rstrip('/')}/", f"{folder.rstrip('/')}0"
 
 
-def _known(database: sqlite3.Connection, urls: Sequence[str]) -> dict[str, Known]:
-    query = f"""SELECT url, id, stamp, read_at, title, language, problem, unread, characters, mark
-        FROM files WHERE url {AMONG}"""
-    return {url: Known(*rest) for url, *rest in database.execute(query, (json.dumps(urls),))}
+def _vectors_by_text(database: sqlite3.Connection, file: int) -> dict[str, dict[str, bytes]]:
+    """For each model."""
+    query = """SELECT model, vector, title, heading, text FROM vectors JOIN passages USING (id)
+        JOIN files ON files.id = ? WHERE vectors.id BETWEEN ? AND ?"""
+    found = defaultdict[str, dict[str, bytes]](dict)
+    for model, vector, *texts in database.execute(query, (file, *id_range(file))):
+        found[model][text_to_embed(*texts)] = vector
+    return found
 
 
-def _insert(database: sqlite3.Connection, entry: Entry) -> None:
+def _insert(database: sqlite3.Connection, entry: Entry) -> int:
     values = (
         entry.url,
         entry.stamp,
@@ -240,18 +291,16 @@ def _insert(database: sqlite3.Connection, entry: Entry) -> None:
         entry.mark,
     )
     file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-    if file and entry.source:
-        first = file << FILE_SHIFT
+    assert file
+    if entry.source:
         database.execute("INSERT INTO documents VALUES (?, ?)", (file, entry.packed))
-        rows = list(enumerate(entry.passages, first))
-        passages = ((id_, *row[:-2]) for id_, row in rows)
+        passages = ((id_, *row) for id_, row in enumerate(entry.passages, file << FILE_SHIFT))
         database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", passages)
-        words = ((id_, row.body, row.label) for id_, row in rows)
-        database.executemany("INSERT INTO words (rowid, body, label) VALUES (?, ?, ?)", words)
+    return file
 
 
 def _delete(database: sqlite3.Connection, file: int) -> None:
     for table in ("files", "documents"):
         database.execute(f"DELETE FROM {table} WHERE id = ?", (file,))
-    for table, key in (("passages", "id"), ("words", "rowid"), ("vectors", "id")):
-        database.execute(f"DELETE FROM {table} WHERE {key} BETWEEN ? AND ?", id_range(file))
+    for table in ("passages", "vectors"):
+        database.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", id_range(file))

@@ -1,6 +1,5 @@
 """The user's own files, indexed and searched."""
 
-import json
 import os
 import sqlite3
 import threading
@@ -8,9 +7,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from delvegraph.errors import SourceSkipped
 from delvegraph.state import Document
@@ -20,11 +18,12 @@ from ..documents.heartbeat import LISTENER
 from ..documents.pdf.ocr import INSTALL, has_ocr
 from ..scoring.embedder import ENGLISH, MULTILINGUAL
 from .attachments import library_files
-from .index import FILE_SHIFT, Entry, Index, Known, Match, entry_for, ids_by_url, matches
-from .meaning import Embedder, Meanings, to_embed
+from .index import Entry, Index, Known, Match, entry_for, ids_by_url, matches, newest_id
+from .meaning import Embedder, Meanings
 from .searching import fused, spread
-from .walking import File
-from .words import Words
+from .tables import FILE_SHIFT
+from .walking import File, path_of
+from .words import Passages
 
 Progress = Callable[[int, int], None]
 
@@ -56,9 +55,37 @@ class _Scope:
 
     names: dict[str, str]
     """By address, in the order of the names."""
-    known: dict[str, Known]
-    words: tuple[dict[int, str], Words] | None = None
+    known: list[Known]
+    """In the same order."""
+    newest: int
+    """The index's newest id, from before `known` was read."""
+    passages: tuple[int, Passages] | None = None
     meanings: Meanings | None = None
+    unembedded: int = 0
+
+    def passages_in(self, database: sqlite3.Connection) -> Passages:
+        """Ids change when another process reads a file again."""
+        newest, held = newest_id(database), self.passages
+        if held is None or held[0] != newest:
+            ids, names = [each.id for each in self.known], list(self.names.values())
+            if newest != self.newest:
+                now = ids_by_url(database, list(self.names))
+                ids, names = (
+                    [now[url] for url in self.names if url in now],
+                    [self.names[url] for url in self.names if url in now],
+                )
+            held = self.passages = newest, Passages(database, ids, [name.count(os.sep) for name in names])
+        return held[1]
+
+
+class _Paths:
+    """The library's readable files, for a reader that looks beside its own."""
+
+    def __init__(self, files: list[File]) -> None:
+        self._locations = {file.location for file in files}
+
+    def __contains__(self, path: object) -> bool:
+        return str(path) in self._locations
 
 
 class Library:
@@ -76,32 +103,38 @@ class Library:
         `progress` is told how many files are read, of how many that need it. `doing` hears of a file that takes long.
         """
         with self._lock:
-            files = library_files(self._paths, self._home)
-            self._forget_deleted({file.url for file in files})
-            urls = [file.url for file in files if not file.problem]
-            known, reread = self._index.known(urls), 0
-            if stale := [file for file in files if not file.problem and _is_stale(file, known.get(file.url))]:
-                paths = {file.path for file in files if not file.problem}
+            files = library_files(self._paths, self._home, self._index)
+            readable = {file.url: file for file in files if not file.problem}
+            newest, known, reread = self._newest(), self._known(readable), 0
+            self._forget_deleted(known.keys() - readable.keys())
+            if stale := [file for url, file in readable.items() if _is_stale(file, known.get(url))]:
+                paths = _Paths(list(readable.values()))
                 reread = self._read(stale, paths, progress or (lambda done, total: None), doing or (lambda _: None))
-                known = self._index.known(urls)
-            loaded = {url: state for url, state in known.items() if not state.problem}
-            names = {file.url: file.name for file in sorted(files, key=lambda file: file.name) if file.url in loaded}
-            self._scope = _Scope(names, loaded)
-            causes = [(file, known[file.url].problem if file.url in known else file.problem) for file in files]
-            partly = [(file.name, loaded[file.url].unread) for file in files if file.url in loaded]
-            skipped = [(file.name, cause) for file, cause in causes if cause]
-            return Indexed(len(loaded), reread, skipped, [(name, what) for name, what in partly if what])
+                newest, known = self._newest(), self._known(readable)
+            loaded, skipped, partly = [], [], []
+            for file in files:
+                if (state := None if file.problem else known.get(file.url)) and not state.problem:
+                    loaded.append(file)
+                    if state.unread:
+                        partly.append((file.name, state.unread))
+                elif cause := state.problem if state else file.problem:
+                    skipped.append((file.name, cause))
+            names = {file.url: file.name for file in sorted(loaded, key=attrgetter("name"))}
+            self._scope = _Scope(names, [known[url] for url in names], newest)
+            return Indexed(len(loaded), reread, skipped, partly)
 
-    def embed(self, progress: Progress | None = None) -> None:
-        """From now until the next refresh, search by meaning too. `progress` is told how many passages are embedded."""
+    def embed(self, progress: Progress | None = None, *, everything: bool = False) -> int:
+        """From now until the next refresh, search by meaning too. `progress` is told how many passages are embedded.
+
+        Returns how many are not: of a very large library only a part is, unless `everything` is asked for.
+        """
         with self._lock:
             scope = self._current()
-            if scope.meanings is None:
-                with self._index.open() as database:
-                    wanted = to_embed(database, _files(database, scope))
-                meanings = Meanings(self._index, self._model_for(list(scope.known.values())), self._embedder)
-                meanings.hold(wanted, progress or (lambda done, total: None))
+            if scope.meanings is None or (everything and scope.unembedded):
+                meanings = Meanings(self._index, self._model_for(scope.known), self._embedder)
+                scope.unembedded = meanings.hold(scope.passages_in, progress or (lambda done, total: None), everything)
                 scope.meanings = meanings
+            return scope.unembedded
 
     def search(self, query: str, limit: int = 8) -> list[Match]:
         """The best passages, best first."""
@@ -110,15 +143,12 @@ class Library:
             return []
         near = scope.meanings.nearest(query, _DEPTH) if scope.meanings else []
         with self._index.open() as database:
-            files, held = _files(database, scope), scope.words
-            if held is None or held[0] != files:
-                held = scope.words = files, Words(database, files)
-            scores = fused([held[1].matching(database, query, _DEPTH), near])
+            scores = fused([scope.passages_in(database).matching(database, query, _DEPTH), near])
             return matches(database, list(spread(scores, lambda id_: id_ >> FILE_SHIFT))[:limit])
 
     def titles(self) -> dict[str, str]:
         """Every file's title, by its address."""
-        return {url: state.title or "" for url, state in sorted(self._current().known.items())}
+        return {each.url: each.title or "" for each in sorted(self._current().known, key=attrgetter("url"))}
 
     def names(self) -> dict[str, str]:
         """Every file's name within the library, by its address."""
@@ -126,7 +156,7 @@ class Library:
 
     def characters(self) -> int:
         """How much text the library holds."""
-        return sum(state.characters for state in self._current().known.values())
+        return sum(state.characters for state in self._current().known)
 
     def document(self, url: str) -> Document:
         """A file of this library, as it was indexed. No other address is ever opened."""
@@ -147,13 +177,26 @@ class Library:
         foreign = sum(state.language != "en" for state in loaded) > _FOREIGN_SHARE * len(loaded)
         return "given" if self._embedder else MULTILINGUAL if foreign else ENGLISH
 
-    def _forget_deleted(self, found: set[str]) -> None:
+    def _folders(self) -> list[str]:
+        return [path.resolve().as_uri() for path in self._paths]
+
+    def _forget_deleted(self, unseen: set[str]) -> None:
         """A file that we passed over but that still exists may be another library's."""
-        unseen = {url for path in self._paths for url in self._index.urls_under(path.resolve().as_uri())} - found
-        if gone := [url for url in unseen if not os.path.isfile(url2pathname(urlsplit(url).path))]:  # noqa: PTH113
+        doubtful = [*unseen, *self._index.exports_under(self._folders())]
+        if gone := [url for url in doubtful if not os.path.isfile(path_of(url))]:  # noqa: PTH113
             self._index.forget(gone)
 
-    def _read(self, stale: list[File], paths: set[Path], progress: Progress, doing: Callable[[str], None]) -> int:
+    def _newest(self) -> int:
+        with self._index.open() as database:
+            return newest_id(database)
+
+    def _known(self, files: dict[str, File]) -> dict[str, Known]:
+        """What the index holds on these files, and on any other below the library's folders."""
+        known = self._index.known(under=self._folders())
+        known |= self._index.known([url for url in files if url not in known])
+        return known
+
+    def _read(self, stale: list[File], paths: _Paths, progress: Progress, doing: Callable[[str], None]) -> int:
         done = reread = 0
         progress(0, len(stale))
         threads, status = ThreadPoolExecutor(2), _Status()
@@ -196,11 +239,6 @@ class _Status:
         return future.result()
 
 
-def _files(database: sqlite3.Connection, scope: _Scope) -> dict[int, str]:
-    ids = ids_by_url(database, json.dumps(list(scope.names)))
-    return {ids[url]: name for url, name in scope.names.items() if url in ids}
-
-
 def _is_stale(file: File, known: Known | None) -> bool:
     if known is None or known.stamp != file.stamp or (INSTALL in known.problem + known.unread and has_ocr()):
         return True
@@ -221,7 +259,7 @@ def _batches(files: list[File]) -> Iterator[list[File]]:
         yield batch
 
 
-def _entry(file: File, paths: set[Path], status: _Status) -> Entry:
+def _entry(file: File, paths: _Paths, status: _Status) -> Entry:
     LISTENER.set(lambda doing: status.note(file, doing))
     try:
         if file.entry and "#" in file.url:

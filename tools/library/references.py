@@ -17,6 +17,7 @@ from ..web.replies import items, line, prose
 from .bibtex import parsed_entries
 from .ris import tagged_records
 
+ENDINGS = (".bib", ".bibtex", ".ris", ".json")
 _TYPES = {
     name: kind
     for kind, names in {
@@ -75,7 +76,7 @@ class Entry(Record):
 
 def entries_in(path: Path) -> list[Entry] | None:
     """None for a file that is no such export."""
-    readers = {".bib": _bibtex, ".bibtex": _bibtex, ".ris": _ris, ".json": _csl}
+    readers = dict(zip(ENDINGS, (_bibtex, _bibtex, _ris, _csl), strict=True))
     if (reader := readers.get(path.suffix.lower())) is None or not path.is_file():
         return None
     with path.open("rb") as file:

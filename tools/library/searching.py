@@ -53,17 +53,23 @@ def days_in(text: str) -> list[str]:
     return [f"{year}-{month:02}-{day:02}" for year, month, day in days if 0 < month <= 12 and 0 < day <= 31]
 
 
-def bm25(counts: Any, lengths: Any) -> Any:
-    """What one term adds to each passage's score, from arrays of how often each holds it and of how long each is."""
-    holding = int((counts > 0).sum())
-    rarity = math.log(1 + (len(counts) - holding + 0.5) / (holding + 0.5))
-    relative = (lengths / max(1, lengths.mean())).clip(min=0.5)  # or a scrap would win by its title alone
+def bm25(counts: Any, lengths: Any, among: tuple[int, float] | None = None) -> Any:
+    """What one term adds to each passage's score, from arrays of how often each holds it and of how long each is.
+
+    Where the arrays leave out passages without the term, `among` is the number of all and their mean length.
+    """
+    holding, (total, mean) = int((counts > 0).sum()), among or (len(counts), lengths.mean())
+    rarity = math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+    relative = (lengths / max(1, mean)).clip(min=0.5)  # or a scrap would win by its title alone
     return rarity * counts / (counts + 1.2 * (0.4 + 0.6 * relative))
 
 
 def best_first(scores: Any, count: int, least: float = 1e-9) -> list[int]:
     """The places of an array's highest scores. Of equal ones, the earlier comes first."""
     places = (scores >= least).nonzero()[0]
+    if len(places) > count:
+        (highest := -scores[places]).partition(count)
+        places = places[scores[places] >= -highest[count]]
     return list(places[(-scores[places]).argsort(kind="stable")[:count]].tolist())
 
 

@@ -4,9 +4,10 @@ import errno
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from stat import S_ISDIR
+from typing import NamedTuple
+from urllib.parse import quote_from_bytes, urlsplit
 from urllib.request import url2pathname
 
 from delvegraph.errors import UsageError
@@ -18,11 +19,13 @@ from .references import Entry
 _PASSED_OVER = frozenset({"CVS", "_darcs", "__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"})
 _LEADS_OUT = "a link that leads out of the library, to {}; give that to --docs too"
 _OUR_REPORT = re.compile(r"report\.(?:md|html|pdf|docx)|findings\.md|result\.json|references\.bib|table\.csv")
+_NEEDS_QUOTING = re.compile(r"[^A-Za-z0-9_.~ -]").search
 
 
-@dataclass(frozen=True)
-class File:
-    path: Path
+class File(NamedTuple):
+    """One is made for each file before each question, so it holds no Path: those are slow to make."""
+
+    location: str
     url: str
     name: str
     """As shown to the user: from the folder that they named."""
@@ -32,6 +35,10 @@ class File:
     problem: str = ""
     entry: Entry | None = None
     """Its record in a reference manager. With a fragment in `url`, that record is all there is."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
 
 
 def find_files(paths: Sequence[Path], home: Path) -> list[File]:
@@ -55,7 +62,16 @@ def names_of(name: str) -> list[str]:
 
 
 def shown(name: str) -> str:
-    return " ".join(clean(name).split())
+    return " ".join((name if name.isprintable() else clean(name)).split())
+
+
+def in_url(name: str) -> str:
+    """A name as it stands in a `file:` address."""
+    return quote_from_bytes(os.fsencode(name)) if _NEEDS_QUOTING(name) else name.replace(" ", "%20")
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _walk(root: Path, roots: list[Path], seen: set[str]) -> Iterator[File]:
@@ -64,30 +80,42 @@ def _walk(root: Path, roots: list[Path], seen: set[str]) -> Iterator[File]:
     pending, links, prefix = [(str(root), str(root))], list[str](), len(str(base).rstrip(os.sep)) + 1
     while pending or links:
         path, real = pending.pop() if pending else (links[-1], os.path.realpath(links.pop()))
-        if real in seen or Path(real) in (root.parents if path != real else ()):  # a loop, or a way out and back in
+        if real in seen or (path != real and Path(real) in root.parents):  # a loop, or a way out and back in
             continue
         seen.add(real)
-        size, stamp, problem = 0, "", ""
+        file = File(path, (own := Path(path)).as_uri(), shown(path[prefix:] or own.name), 0, "")
         try:
             if path != real and not any(map(Path(real).is_relative_to, roots)):  # a download could point at any file
-                yield File(Path(path), Path(path).as_uri(), shown(path[prefix:]), 0, "", _LEADS_OUT.format(shown(real)))
-                continue
-            if Path(path).is_dir():
-                reported = is_result_file(Path(path, "result.json"))
-                for entry in sorted(os.scandir(path), key=lambda entry: entry.name, reverse=True):
-                    if entry.name.startswith((".", "~$")) or entry.name in _PASSED_OVER:
-                        continue
-                    if reported and _OUR_REPORT.fullmatch(entry.name):
-                        continue
-                    if entry.is_symlink():
-                        links.append(entry.path)
-                    else:
-                        pending.append((entry.path, f"{real.rstrip(os.sep)}{os.sep}{entry.name}"))
-                continue
-            status = os.stat(path)  # noqa: PTH116
-            size, stamp = status.st_size, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                yield file._replace(problem=_LEADS_OUT.format(shown(real)))
+            elif not S_ISDIR((status := own.stat()).st_mode):
+                yield file._replace(size=status.st_size, stamp=stamp_of(status))
+            else:
+                inside, address, others = f"{real.rstrip(os.sep)}{os.sep}", file.url.rstrip("/"), []
+                for entry in _entries(path):
+                    if (status := _status_of_plain_file(entry)) is None:
+                        others.append(entry)
+                    elif (inner := inside + entry.name) not in seen:
+                        seen.add(inner)
+                        url, name = f"{address}/{in_url(entry.name)}", shown(entry.path[prefix:])
+                        yield File(entry.path, url, name, status.st_size, stamp_of(status))
+                links += [entry.path for entry in others[::-1] if entry.is_symlink()]
+                pending += [(entry.path, inside + entry.name) for entry in others[::-1] if not entry.is_symlink()]
         except OSError as error:
-            if error.errno == errno.ELOOP:
-                continue
-            problem = f"cannot be opened: {error.strerror}"
-        yield File(found := Path(path), found.as_uri(), shown(path[prefix:] or found.name), size, stamp, problem)
+            if error.errno != errno.ELOOP:
+                yield file._replace(problem=f"cannot be opened: {error.strerror}")
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as listing:
+        entries = {entry.name: entry for entry in listing}
+    if "result.json" in entries and is_result_file(Path(folder, "result.json")):
+        entries = {name: entry for name, entry in entries.items() if not _OUR_REPORT.fullmatch(name)}
+    return [entries[name] for name in sorted(entries) if not name.startswith((".", "~$")) and name not in _PASSED_OVER]
+
+
+def _status_of_plain_file(entry: os.DirEntry[str]) -> os.stat_result | None:
+    try:
+        # Not the entry's own `stat`, which on Windows gives what the folder last heard of a file that is still open.
+        return os.stat(entry.path) if entry.is_file(follow_symlinks=False) else None  # noqa: PTH116
+    except OSError:
+        return None

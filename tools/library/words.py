@@ -1,47 +1,56 @@
-"""Searching one library's passages by their words."""
+"""One library's passages among all that the index holds, and searching them by their words."""
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import Any
 
-from .index import id_range
 from .searching import LABEL_WEIGHT, best_first, bm25, search_terms
-from .walking import names_of
+from .segments import ERASED, SLOT, postings_of
+from .tables import FILE_SHIFT
 
 _MOST_TERMS = 64
-_COUNTS = f"""SELECT doc, sum(CASE col WHEN 'body' THEN 1 ELSE {LABEL_WEIGHT} END) FROM occurrences
-    WHERE term BETWEEN ? AND ? GROUP BY doc"""
+_FOLDERS = 3
+"""So many of a file's innermost folders count as part of its name."""
 
 
-class Words:
-    """SQLite's own BM25 would count the other libraries of the home too, and so rank differently on each machine."""
+class Passages:
+    """Each has a place, in the order of the files. Other libraries of the home must not sway a ranking."""
 
-    def __init__(self, database: sqlite3.Connection, names: Mapping[int, str]) -> None:
-        """`names` gives each file's name within the library, by its id. Their order settles ties."""
+    def __init__(self, database: sqlite3.Connection, files: Sequence[int], depths: Sequence[int]) -> None:
+        """`files` are ids, in the order that settles ties. `depths` says how many folders each one's name has."""
         import numpy as np
 
-        rows: list[tuple[int, int]] = []
-        self._named: dict[str, list[slice]] = defaultdict(list)
-        for file, name in names.items():
-            first = len(rows)
-            rows += database.execute("SELECT id, length FROM passages WHERE id BETWEEN ? AND ?", id_range(file))
-            for term in set(search_terms(" ".join(names_of(name)))):
-                self._named[term].append(slice(first, len(rows)))
-        self._ids, self._lengths = np.array(rows, dtype=np.int64).reshape(-1, 2).T
-        self._sorter = self._ids.argsort()
+        query = """SELECT id, slots FROM segments
+            WHERE id BETWEEN (SELECT coalesce(max(id), 0) FROM segments WHERE id <= ?) AND ?"""
+        stored = dict(database.execute(query, (min(files, default=0), max(files, default=0))))
+        slots = np.frombuffer(b"".join(stored.values()), SLOT)
+        owners = slots["id"] >> FILE_SHIFT
+        ranks = np.full(max([*files, owners.max(initial=0)]) + 1, -1, np.int32)
+        ranks[np.array(files, np.int64)] = np.arange(len(files))
+        rank = ranks[owners]
+        ours = ((rank >= 0) & (slots["length"] != ERASED)).nonzero()[0]
+        ours = ours[rank[ours].argsort(kind="stable")]
+        self.ids, self.embedded, self._lengths = (slots[name][ours] for name in ("id", "embedded", "length"))
+        self._depths = np.minimum(np.array(depths, np.int64), _FOLDERS).astype(np.uint8)[rank[ours]]
+        self._mean_length = float(self._lengths.mean()) if len(ours) else 0
+        places = np.full(len(slots), -1, np.int32)
+        places[ours] = np.arange(len(ours))
+        ends = np.cumsum([len(blob) // slots.itemsize for blob in stored.values()], dtype=np.int64)
+        self.places: dict[int, Any] = {
+            segment: own for segment, own in zip(stored, np.split(places, ends), strict=False) if own.max() >= 0
+        }
+        """By segment, the place of each slot's passage, or -1 for another library's."""
 
     def matching(self, database: sqlite3.Connection, query: str, count: int) -> list[int]:
         """The ids of the best passages that hold a term of the query, or whose label does."""
         import numpy as np
 
-        scores = np.zeros(len(self._ids))
-        for term in list(dict.fromkeys(search_terms(query)))[:_MOST_TERMS] if len(scores) else []:
-            last = term + "\uffff" * (len(term) == 1 and term >= "\u3040")  # a lone character begins many pairs
-            ids, times = np.array(database.execute(_COUNTS, (term, last)).fetchall(), dtype=np.int64).reshape(-1, 2).T
-            places = self._sorter[self._ids.searchsorted(ids, sorter=self._sorter) % len(scores)]
-            counts, ours = np.zeros(len(scores)), self._ids[places] == ids
-            counts[places[ours]] = times[ours]
-            for passages in self._named.get(term, []):
-                counts[passages] += LABEL_WEIGHT
-            scores += bm25(counts, self._lengths)
-        return list(self._ids[best_first(scores, count)].tolist())
+        scores = np.zeros(len(self.ids))
+        for term in list(dict.fromkeys(search_terms(query)))[:_MOST_TERMS]:
+            found = postings_of(database, term, self.places)
+            if parts := [(self.places[segment][own["slot"]], own["count"], own["depth"]) for segment, own in found]:
+                places, counts, depths = map(np.concatenate, zip(*parts, strict=True))
+                counts = counts + float(LABEL_WEIGHT) * (depths <= self._depths[places])
+                places, counts = places[places >= 0], counts[places >= 0]
+                scores[places] += bm25(counts, self._lengths[places], (len(scores), self._mean_length))
+        return list(self.ids[best_first(scores, count)].tolist())

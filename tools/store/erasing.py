@@ -18,4 +18,10 @@ def compact(path: Path) -> None:
     """Write the file anew, without its free pages, and empty its log."""
     with sqlite_errors(path), closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
         database.execute("vacuum")
+    empty_log(path)
+
+
+def empty_log(path: Path) -> None:
+    """The log holds earlier copies of the pages that were changed."""
+    with sqlite_errors(path), closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
         database.execute("pragma wal_checkpoint(truncate)")
