@@ -10,7 +10,7 @@ from delvegraph.research.report import with_headings
 from delvegraph.research.roles import Emit
 from delvegraph.settings import Settings
 from delvegraph.state import PIPELINE, Event, Hit, Result, State, Stopped, Update
-from delvegraph.text import language_of, overlap
+from delvegraph.text import language_of, terms
 from delvegraph.text.message import addresses_in, is_question, named_files, parts_of
 from delvegraph.tools import Archive, OwnSources, Web, columns_of, outdated_copy, recall, text_document
 
@@ -20,6 +20,8 @@ WHOLE = 6000
 """Tokens. A library of this size is not only searched: all of it is offered to the writer."""
 LISTED = 25
 """So many files are named to the planner, and so many sheets described."""
+COMPARED = 5000
+"""They are chosen among the first so many."""
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -69,15 +71,21 @@ def _library(about: str, own_sources: OwnSources, archive: Archive) -> Update:
     titles = own_sources.titles()
     if not titles:
         return {}
-    names = sorted(own_sources.listing()[:5000], key=lambda name: -overlap(name, about))
+    asked = set(terms(about))
+
+    def unlike(name: str) -> float:
+        own = set(terms(name))
+        return -len(own & asked) / len(own) if own else -1
+
+    names = sorted(own_sources.listing(COMPARED), key=unlike)
     urls = sorted(
-        (url for url in titles if url.lower().endswith(_SHEETS)), key=lambda url: -overlap(titles[url], about)
+        [url for url in titles if url.lower().endswith(_SHEETS)][:COMPARED], key=lambda url: unlike(titles[url])
     )
     sheets = [each for url in urls[:LISTED] if (each := archive.document(own_sources.read(url, "") or ""))]
     tables = [line[:300] for each in sheets for line in columns_of(each)][:LISTED]
     count = f"The sources are the person's own files, {len(titles)} in all{', among them' * bool(names[LISTED:])}:"
     return {
-        "named": named_files(about, titles),
+        "named": named_files(about, own_sources.names(), titles),
         "catalogue": [
             count,
             "; ".join(name[:70] for name in names[:LISTED]),

@@ -1,12 +1,12 @@
 """What a message's shape shows, in any language: what it asks, what was pasted into it, and the files that it names."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import takewhile
-from pathlib import PurePosixPath
+from pathlib import PurePath
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from .words import clean, fold, sentences, terms, word_count
 
@@ -138,22 +138,42 @@ def counts_off(message: str, names: str) -> bool:
     return any(kinds & set(terms(found)) for found in _EACH.findall(message))
 
 
-def named_files(message: str, titles: Mapping[str, str]) -> list[str]:
-    """The files that it names outright, or else the one edition of a series that it names by its number."""
+def named_files(message: str, names: Mapping[str, str], titles: Mapping[str, str]) -> list[str]:
+    """The files that it names outright, or else the one edition of a series that it names by its number.
+
+    Both are given by address. Cutting 100,000 names into terms takes seconds, so plainer tests come first.
+    """
     said = fold(message)
-    paths = {url: PurePosixPath(fold(unquote(url))) for url in titles}
-    if named := [url for url, path in paths.items() if path.suffix and path.name in said and _as_word(path.name, said)]:
-        return named
+    files = {url: name.rpartition(os.sep)[2] for url, name in names.items() if "#" not in url}
+    if "." in said.rstrip("."):
+        spelt = {url: name for url, own in files.items() if (name := fold(own)) in said and PurePath(name).suffix}
+        if named := sorted(url for url, name in spelt.items() if _as_word(name, said)):
+            return named
     words, numbers = _name(message)
-    if not numbers:
+    if not numbers or not words:
         return []
-    series: dict[frozenset[str], dict[str, frozenset[str]]] = {}
-    for url, path in paths.items():
-        for own_words, own_numbers in {_name(path.stem), _name(titles[url])}:
-            if own_numbers and own_words and 2 * len(own_words & words) >= len(own_words):
-                series.setdefault(own_words, {})[url] = own_numbers
-    chosen = (url for each in series.values() if len(each) > 1 for url, own in each.items() if own <= numbers)
-    return list(dict.fromkeys(chosen))
+    known_as = [*((url, name.rpartition(".")[0] or name) for url, name in files.items()), *titles.items()]
+    numbered = re.compile(rf"(?:{'|'.join(map(re.escape, numbers))})(?!\d)").search
+    worded = _beginnings(words)
+    series: dict[frozenset[str], set[str]] = {}
+    for url, name in known_as:
+        if numbered(name.replace(",", "")) and worded(fold(name)):
+            own_words, own_numbers = _name(name)
+            if own_numbers and own_numbers <= numbers and own_words and 2 * len(own_words & words) >= len(own_words):
+                series.setdefault(own_words, set()).add(url)
+    alone = {own: urls for own, urls in series.items() if len(urls) == 1}  # until another edition turns up
+    worded = _beginnings({max(sorted(own), key=len) for own in alone})
+    for url, name in known_as:
+        if not alone:
+            break
+        if worded(fold(name)) and (other := _name(name))[1] and url not in alone.get(other[0], {url}):
+            del alone[other[0]]
+    return sorted({url for own, urls in series.items() if own not in alone for url in urls})
+
+
+def _beginnings(stems: Iterable[str]) -> Callable[[str], object]:
+    """Finds in a folded text what may be one of these terms. A stem's last letters need not be its word's."""
+    return re.compile("|".join(re.escape(stem[: max(1, len(stem) - 2)]) for stem in stems)).search
 
 
 def _as_word(name: str, text: str) -> bool:

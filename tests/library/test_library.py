@@ -285,15 +285,39 @@ def test_interrupted_embedding_is_taken_up_where_it_stopped(tmp_path, home):
     assert steps == [(64, 100), (100, 100)] and len(embedder.seen) == 100
 
 
-def test_past_the_limit_only_each_files_first_passages_are_searched_by_meaning(tmp_path, home, monkeypatch):
+def test_of_a_very_large_library_each_files_first_passages_are_embedded_until_all_are_asked_for(
+    tmp_path, home, monkeypatch
+):
     docs = write(tmp_path / "d", {f"{n}.md": "## One\n\nFirst oil.\n\n## Two\n\nSecond oil." for n in "ab"})
-    Library([docs / "b.md"], home, Topics()).embed()
-    monkeypatch.setattr(meaning, "MOST_EMBEDDED", 2)
+    monkeypatch.setattr(meaning, "ORDINARY", 2)
+    monkeypatch.setattr(meaning, "FEW", 1)
     library = Library([docs], home, Topics())
-    library.embed()
 
-    assert [span.quote for _, span in library.search("fuel")] == ["First oil."] * 2
+    assert library.embed() == 2 and [span.quote for _, span in library.search("fuel")] == ["First oil."] * 2
     assert len(library.search("second")) == 2
+    assert library.embed(everything=True) == 0 and len(library.search("fuel")) == 4
+
+    write(docs, {"z.md": "A late medic."})
+    library.refresh()
+    assert library.embed() == 0 and titles(library, "physician") == ["z.md"]
+
+
+def test_an_edit_costs_only_the_passages_that_it_changed(tmp_path, home):
+    docs = write(tmp_path / "d", {"a.md": "# Log\n\n## One\n\nIt burns oil.\n\n## Two\n\nIt is tall."})
+    Library([docs], home, Topics()).embed()
+    write(docs, {"a.md": "# Log\n\n## New\n\nA bell.\n\n## One\n\nIt burns oil.\n\n## Two\n\nIt is tall."})
+    (library := Library([docs], home, embedder := Topics())).embed()
+
+    assert embedder.seen == ["Log > New: A bell."] and library.search("fuel")[0].span.quote == "It burns oil."
+
+
+def test_a_search_follows_a_file_that_another_process_has_read_again(docs, home):
+    library = Library([docs], home)
+    assert titles(library, "whale") == ["lamp.txt"]
+
+    Library([write(docs, {"lamp.txt": "It burned olive oil."})], home).refresh()
+
+    assert (titles(library, "whale"), titles(library, "olive")) == ([], ["lamp.txt"])
 
 
 def test_only_new_text_is_embedded_and_a_search_sees_it_at_once(docs, home):

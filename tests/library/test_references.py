@@ -11,6 +11,7 @@ import pytest
 from delvegraph.errors import UsageError
 from delvegraph.render import bibliography, report_markdown
 from delvegraph.tools import Library
+from delvegraph.tools.library import attachments, references
 from tests.support.files import make_pdf
 from tests.support.world import DOUBLE, LOOKUP
 from tests.trust.kit import FOUNDED
@@ -117,6 +118,20 @@ def test_what_cannot_be_read_of_an_export_is_named(tmp_path):
         and "neither" in causes["a.bib: bare"]
         and "damaged" in causes["a.bib: line 3"]
     )
+
+
+def test_an_export_is_parsed_again_only_when_it_changes_and_is_forgotten_with_it(tmp_path, monkeypatch):
+    folder, home, parsed = exported(tmp_path, "a.bib", EXPORTS["jabref.bib"]), tmp_path / "home", []
+    monkeypatch.setattr(attachments, "entries_in", lambda path: parsed.append(path) or references.entries_in(path))
+    for _ in range(2):
+        assert_is_the_record(only_document([folder], home))
+    assert len(parsed) == 1
+
+    write(folder, {"a.bib": EXPORTS["jabref.bib"].replace("mueller_wool_2019", "renamed")})
+    assert only_document([folder], home).source.key == "renamed"
+    (folder / "a.bib").unlink()
+    assert not only_document([folder], home).source.key
+    assert not any(b"Mill Studies" in path.read_bytes() for path in home.iterdir())
 
 
 WHOLE = {

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from delvegraph.tools import Library
 from delvegraph.tools.library.zotero import zotero_entries
 
 
@@ -34,6 +35,17 @@ def test_the_entries_of_news_feeds_are_not_the_users_library(tmp_path):
     items = [("journalArticle", {"title": title}) for title in ("Saved", "Only announced")]
 
     assert [entry.title for entry in entries(tmp_path, *items, feeds=[1])] == ["Saved"]
+
+
+def test_a_change_that_is_only_in_the_log_of_an_open_zotero_is_seen(tmp_path):
+    (folder := tmp_path / "Zotero").mkdir()
+    entries(folder, ("book", {"title": "Weirs", "abstractNote": "They hold water."}))
+    with closing(sqlite3.connect(folder / "zotero.sqlite", isolation_level=None)) as zotero:
+        zotero.execute("pragma journal_mode = wal")
+        for title in ("Locks", "Sluices"):
+            zotero.execute("update itemDataValues set value = ? where valueID = 0", (title,))
+
+            assert [*Library([folder], tmp_path / "home").titles().values()] == [title]
 
 
 @pytest.mark.parametrize(

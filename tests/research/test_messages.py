@@ -11,6 +11,7 @@ FOUNDER = "Ines Marlow founded Harlow Mill."
 FILES = {
     "file:///d/q3-review.pdf": "Quarterly review",
     "file:///d/review.pdf": "Review",
+    "file:///d/valve_7.md": "Valve",
     "file:///d/manual_v2.md": "Pump manual",
     "file:///d/manual_v3.md": "Pump manual",
 }
@@ -27,10 +28,13 @@ WRITER = citing("Ines Marlow founded Harlow Mill [?].")
         ("Laut Version 2.0 vom Manual: wie oft?", ["manual_v2.md"]),
         ("How often are the 3 pumps oiled?", []),
         ("What does the manual say?", []),
+        ("Is valve 7 open?", []),
     ],
 )
 def test_a_message_picks_its_files_by_name_or_by_edition(message, named):
-    assert named_files(message, FILES) == [f"file:///d/{name}" for name in named]
+    names = {url: url.removeprefix("file:///") for url in FILES}
+
+    assert named_files(message, names, FILES) == [f"file:///d/{name}" for name in named]
 
 
 def test_a_named_edition_is_the_only_one_read():

@@ -65,6 +65,20 @@ def test_embedding_leaves_time_for_an_answer_and_the_next_run_takes_it_up(source
     assert len(sources()[0].open()) == 1
 
 
+def test_passages_that_a_very_large_library_leaves_unembedded_are_counted(sources, monkeypatch):
+    monkeypatch.setattr(meaning, "ORDINARY", 2)
+    monkeypatch.setattr(meaning, "FEW", 0)
+
+    assert "delvegraph index" in sources()[0].open()[1]
+
+
+def test_thousands_of_skipped_files_are_all_known_but_not_each_a_step(sources, tmp_path):
+    write(tmp_path / "docs", {f"{n}.txt": "" for n in range(120)})
+    own, archive = sources()
+
+    assert "120 skipped" in own.open()[0] and len(archive.trail()) == 100 and len(sources()[0].skipped()) == 120
+
+
 def test_a_library_is_given_whole_only_if_all_of_it_can_be_shown(sources):
     own, archive = sources()
     assert own.whole(400) == [] and archive.documents() == []

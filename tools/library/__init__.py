@@ -3,6 +3,7 @@
 from .forgetting import forget_files, forget_missing, indexed_folders
 from .library import Indexed, Library
 from .meaning import RELATED, Embedder, closest, embedded_text, shortlist
+from .pace import Pace
 from .passages import leads_in, parts_between, passage_at, passages_of, sentences_of
 from .searching import LABEL_WEIGHT, best_first, bm25, days_in, fused, identifiers, search_terms, spread
 from .segments import signs_of
@@ -14,6 +15,7 @@ __all__ = [
     "Embedder",
     "Indexed",
     "Library",
+    "Pace",
     "best_first",
     "bm25",
     "closest",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from delvegraph.errors import BudgetSpent, ScorerUnavailable, SourceSkipped
@@ -11,7 +12,7 @@ from delvegraph.settings import Settings
 from delvegraph.state import Document, Event, Span, Step, digest
 
 from ..documents import read_file
-from ..library import Library, passages_of, path_of
+from ..library import Library, Pace, passages_of, path_of
 from ..model import count_tokens
 from ..store import Archive
 from ..web import OtherSources
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 PASSAGES = 48
 """What one search of the library gives."""
+_LOGGED_SKIPS = 100
+"""So many skipped files are steps of a run. A large folder may hold thousands of pictures."""
 _LONGEST_TOKEN = 8
 """Characters. A library with more than so many for each token is not even opened to see if it fits."""
 _LABEL_TOKENS = 12
@@ -47,6 +50,7 @@ class OwnSources:
         self._emit = emit
         self._others = OtherSources(settings, retrievers)
         self._unembedded = ""
+        self._titles: dict[str, str] | None = None
 
     @cached_property
     def _library(self) -> Library:
@@ -60,42 +64,54 @@ class OwnSources:
         if not self._settings.docs:
             return []
 
-        count = {"done": 0, "total": 0}
-
-        def doing(what: str) -> None:
+        def emit(event: Event) -> None:
             self._budget.check()
-            self._emit(Event(kind="stage", text="indexing", data=count | ({"doing": what} if what else {})))
+            self._emit(event)
 
-        def progress(done: int, total: int) -> None:
-            count.update(done=done, total=total)
-            doing("")
-
-        indexed = self._library.refresh(progress, doing)
-        self._embed()
+        pace = Pace(emit, "file")
+        indexed, self._titles = self._library.refresh(pace.progress, pace.doing), None
+        left = self._embed()
         notes = [f"Library: {indexed.loaded} file{'s' * (indexed.loaded != 1)} loaded, {len(indexed.skipped)} skipped."]
         notes += [f"The library was searched by words alone. {self._unembedded}"] * bool(self._unembedded)
+        if left:
+            notes.append(f"{left:,} passages were searched by words alone. `delvegraph index PATH` embeds them too.")
         notes += [f"Skipped {name}: {cause}" for name, cause in indexed.skipped[:20]]
         notes += [f"Not read in {name}: {what}." for name, what in indexed.partly_read[:20]]
         if more := indexed.partly_read[20:]:
             notes.append(f"Parts of these were not read either: {', '.join(name for name, _ in more)[:1000]}.")
-        for name, cause in indexed.skipped:
+        if indexed.skipped[_LOGGED_SKIPS:]:
+            notes.append("`delvegraph index PATH` names every file that is skipped.")
+            names = [name for name, _ in indexed.skipped]
+            self._archive.store.put(self._archive.run_id, "shelf", "skipped", {"names": names})
+        for name, cause in indexed.skipped[:_LOGGED_SKIPS]:
             self._archive.log(Step(kind="fetch", target=name, outcome="skipped", service="library", detail=cause))
         return notes
 
     def titles(self) -> dict[str, str]:
-        titles = self._library.titles() if self._settings.docs else {}
-        return {url: title for url, title in titles.items() if url not in self._archive.rejected}
+        if self._titles is None:
+            self._titles = self._without_rejected(self._library.titles() if self._settings.docs else {})
+        return self._titles
+
+    def names(self) -> dict[str, str]:
+        """Each file's name within the library, by its address."""
+        return self._without_rejected(self._library.names() if self._settings.docs else {})
+
+    def _without_rejected(self, files: dict[str, str]) -> dict[str, str]:
+        for url in self._archive.rejected:
+            files.pop(url, None)
+        return files
 
     def skipped(self) -> list[str]:
         """The names of the files that could not be read."""
+        if stored := self._archive.store.get(self._archive.run_id, "shelf", "skipped"):
+            return list(stored["names"])
         return [
             step.target for step in self._archive.trail() if step.service == "library" and step.outcome == "skipped"
         ]
 
-    def listing(self) -> list[str]:
+    def listing(self, most: int | None = None) -> list[str]:
         """A line for each file: its name within the library, and its title if it has one of its own."""
-        titles, names = self.titles(), self._library.names() if self._settings.docs else {}
-        named = [(name, titles[url]) for url, name in names.items() if url in titles]
+        named = [(name, self.titles()[url]) for url, name in islice(self.names().items(), most)]
         return [name if name.endswith(title) else f"{name}: {title}" for name, title in named]
 
     def whole(self, tokens: int) -> list[str]:
@@ -155,19 +171,23 @@ class OwnSources:
             if (document := self._archive.document(id_))
         ]
 
-    def _embed(self) -> None:
+    def _embed(self) -> int:
+        """Returns how many passages of a very large library are left out."""
+        pace = Pace(self._emit, "passage")
+
         def progress(done: int, total: int) -> None:
             self._budget.check(_EMBEDDING_SHARE if done < total else 1)
-            self._emit(Event(kind="stage", text="indexing", data={"done": done, "total": total, "unit": "passage"}))
+            pace.progress(done, total)
 
         if self._settings.docs and self._settings.on("embeddings") and not self._unembedded:
             try:
-                self._library.embed(progress)
+                return self._library.embed(progress)
             except ScorerUnavailable as why:
                 self._unembedded = str(why)
             except BudgetSpent:
                 self._budget.check()
                 self._unembedded = "There was no time to finish its index (--max-minutes). The next run goes on."
+        return 0
 
     def _ask_others(self, query: str) -> _Haul:
         documents, steps = self._others.search(query)

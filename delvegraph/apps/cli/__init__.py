@@ -10,6 +10,7 @@ from typer.main import get_command
 from delvegraph.errors import AwaitingReview, DelvegraphError, UsageError
 
 from . import batching, configuring, evaluating, researching, serving, setting_up, stored, training, verifying
+from .indexing import index
 from .options import Command
 
 __all__ = ["app", "main"]
@@ -20,7 +21,14 @@ app = Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
     pretty_exceptions_enable=False,  # they would print local variables, keys among them
 )
-_SET_UP: list[Command] = [setting_up.setup, configuring.config, configuring.trust, evaluating.doctor, training.train]
+_SET_UP: list[Command] = [
+    setting_up.setup,
+    index,
+    configuring.config,
+    configuring.trust,
+    evaluating.doctor,
+    training.train,
+]
 _PANELS: dict[str, list[Command]] = {
     "Research": [researching.run, researching.chat, serving.serve, researching.resume, verifying.verify],
     "From an earlier run": [researching.ask, researching.deeper, researching.reject, researching.refresh],

@@ -87,6 +87,8 @@ class Board:
             grid.add_row("", Text(again, "yellow"))
         elif progress.count:
             grid.add_row(self._spinner, _bar(progress.stage, *progress.count))
+            if progress.doing:
+                grid.add_row("", Text(short(progress.doing, WIDEST), "dim"))
         else:
             wait = max(progress.waits.values(), default=0)
             slow = (f"  The model is still working: {wait:.0f} s", "yellow")
