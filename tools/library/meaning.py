@@ -36,10 +36,14 @@ def embedded_text(passage: Passage) -> str:
 
 def closest(vectors: Any, query: Any, count: int) -> list[tuple[int, float]]:
     """The rows that are nearest to the query, each with its cosine. Of equal ones, the earlier comes first."""
+    import numpy as np
     from usearch.index import MetricKind, search
 
-    found = search(vectors, query, min(count, len(vectors)), MetricKind.IP, exact=True, threads=1)
-    return [(row, 1 - distance) for distance, row in sorted((distance, row) for row, distance in found.to_list())]
+    found = search(vectors, query, len(vectors), MetricKind.IP, exact=True, threads=1)  # all: it cuts ties anywhere
+    return [
+        (int(found.keys[at]), 1 - float(found.distances[at]))
+        for at in np.lexsort((found.keys, found.distances))[:count]
+    ]
 
 
 def shortlist(signs: Any, query: Any, count: int) -> Any:
