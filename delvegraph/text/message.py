@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
@@ -152,28 +152,28 @@ def named_files(message: str, names: Mapping[str, str], titles: Mapping[str, str
     words, numbers = _name(message)
     if not numbers or not words:
         return []
-    known_as = [*((url, name.rpartition(".")[0] or name) for url, name in files.items()), *titles.items()]
+
+    def editions(urls: Iterable[str], stems: Iterable[str]) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
+        # A stem's last letters need not be its word's.
+        worded = re.compile("|".join(re.escape(stem[: max(1, len(stem) - 2)]) for stem in stems)).search
+        for url in urls:
+            for name in (titles[url], files.get(url, "").rsplit(".", 1)[0]):
+                if worded(fold(name)) and all(own := _name(name)):
+                    yield url, *own
+
     numbered = re.compile(rf"(?:{'|'.join(map(re.escape, numbers))})(?!\d)").search
-    worded = _beginnings(words)
+    likely = [url for url, title in titles.items() if numbered(f"{title} {files.get(url)}".replace(",", ""))]
     series: dict[frozenset[str], set[str]] = {}
-    for url, name in known_as:
-        if numbered(name.replace(",", "")) and worded(fold(name)):
-            own_words, own_numbers = _name(name)
-            if own_numbers and own_numbers <= numbers and own_words and 2 * len(own_words & words) >= len(own_words):
-                series.setdefault(own_words, set()).add(url)
+    for url, own_words, own_numbers in editions(likely, words):
+        if own_numbers <= numbers and 2 * len(own_words & words) >= len(own_words):
+            series.setdefault(own_words, set()).add(url)
     alone = {own: urls for own, urls in series.items() if len(urls) == 1}  # until another edition turns up
-    worded = _beginnings({max(sorted(own), key=len) for own in alone})
-    for url, name in known_as:
+    for url, own_words, _ in editions(titles if alone else (), {max(sorted(own), key=len) for own in alone}):
+        if url not in alone.get(own_words, {url}):
+            del alone[own_words]
         if not alone:
             break
-        if worded(fold(name)) and (other := _name(name))[1] and url not in alone.get(other[0], {url}):
-            del alone[other[0]]
     return sorted({url for own, urls in series.items() if own not in alone for url in urls})
-
-
-def _beginnings(stems: Iterable[str]) -> Callable[[str], object]:
-    """Finds in a folded text what may be one of these terms. A stem's last letters need not be its word's."""
-    return re.compile("|".join(re.escape(stem[: max(1, len(stem) - 2)]) for stem in stems)).search
 
 
 def _as_word(name: str, text: str) -> bool:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 from unittest.mock import patch
 from zlib import crc32
@@ -62,30 +62,30 @@ def _write(docs: Path, number: int, more: str = "") -> Path:
 
 def _question(number: int) -> str:
     """Every other one has a number, which sends the planner's look at the files' names the long way."""
-    return f"What do the notes{' of 2019' * (number % 2)} say on {' '.join(_sentences(number)[7].split()[1:13])}?"
+    return f"What was said{' in 2019' * (number % 2)} on {' '.join(_sentences(number)[7].split()[1:13])}?"
 
 
-def _cpu(action: Callable[[], object]) -> float:
-    """Seconds, of this process and of those that it waited for."""
+def _seconds(action: Callable[[], object]) -> Any:
+    """CPU time, with that of the processes that it waited for, and wall time."""
 
-    def used() -> float:
+    def clocks() -> Any:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
+        return np.array([time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()])
 
-    before = used()
+    before = clocks()
     action()
-    return used() - before
+    return clocks() - before
 
 
-def _build(folder: Path, size: int) -> dict[str, float]:
+def _build(folder: Path, size: int) -> dict[str, Any]:
     if not (built := folder / "built.json").exists():
         for number in range(size):
             _write(folder / "docs", number)
         library = Library([folder / "docs"], folder / "home")
         with patch("delvegraph.tools.library.meaning.SentenceEmbedder", StandIn):
-            seconds = _cpu(lambda: library.embed(everything=True))
+            seconds = _seconds(lambda: library.embed(everything=True))
         megabytes = (folder / "home" / "library.sqlite").stat().st_size / 10**6
-        built.write_text(json.dumps({"indexing_s": seconds, "index_mb": megabytes}))
+        built.write_text(json.dumps({"indexing_cpu_s": round(seconds[0], 1), "index_mb": round(megabytes)}))
     return dict(json.loads(built.read_text()))
 
 
@@ -101,37 +101,39 @@ def _ask_cold(folder: Path, number: int) -> None:
     subprocess.run(command, env=os.environ | {"DELVEGRAPH_HOME": str(folder / "home")}, check=True, capture_output=True)
 
 
-def _after_changes(folder: Path, number: int) -> float:
+def _after_changes(folder: Path, number: int) -> Any:
     """One file is edited and another deleted."""
     _write(folder / "docs", number, f" It was edited at {time.time()}.")
     _write(folder / "docs", 500 + number).unlink()
-    seconds = _cpu(partial(_ask, folder, number))
+    seconds = _seconds(partial(_ask, folder, number))
     _write(folder / "docs", 500 + number)
     return seconds
 
 
-def _search(folder: Path) -> float:
+def _search(folder: Path) -> Any:
     (library := Library([folder / "docs"], folder / "home")).embed()
-    return median(_cpu(partial(library.search, _question(number), PASSAGES)) for number in range(QUESTIONS))
+    return np.median(
+        [_seconds(partial(library.search, _question(each), PASSAGES)) for each in range(QUESTIONS)], axis=0
+    )
 
 
-def timed(top: Path, sizes: Sequence[int]) -> dict[int, dict[str, float]]:
+def timed(top: Path, sizes: Sequence[int]) -> dict[int, dict[str, Any]]:
     """Medians. The libraries take turns, so that all meet the same load."""
     folders = {size: top.resolve() / str(size) for size in sizes}
     figures = {size: _build(folder, size) for size, folder in folders.items()}
     for folder in folders.values():
         _ask(folder, 99)  # loads the scorers, and takes in what an earlier measurement changed
-    measures: dict[str, tuple[int, Callable[[Path, int], float]]] = {
-        "warm_question_s": (QUESTIONS, lambda folder, number: _cpu(partial(_ask, folder, number))),
-        "cold_question_s": (COLD_STARTS, lambda folder, number: _cpu(partial(_ask_cold, folder, number))),
+    measures: dict[str, tuple[int, Callable[[Path, int], Any]]] = {
+        "warm_question_s": (QUESTIONS, lambda folder, number: _seconds(partial(_ask, folder, number))),
+        "cold_question_s": (COLD_STARTS, lambda folder, number: _seconds(partial(_ask_cold, folder, number))),
         "one_search_s": (1, lambda folder, _: _search(folder)),
         "after_changes_s": (3, lambda folder, number: _after_changes(folder, QUESTIONS + number)),
     }
     for name, (times, measure) in measures.items():
         rounds = [[measure(folder, number) for folder in folders.values()] for number in range(times)]
-        for size, seconds in zip(sizes, zip(*rounds, strict=True), strict=True):
-            figures[size][name] = median(seconds)
-    return {size: {name: round(value, 2) for name, value in own.items()} for size, own in figures.items()}
+        for size, (cpu, wall) in zip(sizes, np.median(rounds, axis=0).round(2).tolist(), strict=True):
+            figures[size][name] = {"cpu": cpu, "wall": wall}
+    return figures
 
 
 def recall(home: Path, questions: Sequence[str]) -> dict[str, float]:

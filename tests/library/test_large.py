@@ -1,7 +1,9 @@
 """What only a large library meets, on small ones with lowered limits."""
 
 import random
+import shutil
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -44,6 +46,29 @@ def test_after_any_changes_the_index_finds_what_a_fresh_one_does(tmp_path, monke
         for query in ("oil", "bell in fog", "灯", "A-17 rope"):
             found = [each.search(query, 100) for each in (used, fresh)]
             assert found[0] and (found[0] == found[1] if ordinary > 3 else {*found[0]} == {*found[1]})
+
+
+def test_a_process_that_remembers_a_library_still_notices_each_change(tmp_path, monkeypatch):
+    docs, home = write(tmp_path / "docs", {"a.txt": "A bell.", "in/b.txt": "A lamp.", "c.txt": ""}), tmp_path / "home"
+
+    def seen():
+        indexed = (library := Library([docs], home)).refresh()
+        return indexed.reread, [span.quote for _, span in library.search("bell lamp rope")]
+
+    assert (seen(), seen()) == ((2, ["A bell.", "A lamp."]), (0, ["A bell.", "A lamp."]))
+    write(docs, {"in/b.txt": "A rope."})
+    assert seen() == (1, ["A bell.", "A rope."])
+    (docs / "a.txt").rename(docs / "z.txt")
+    assert seen() == (1, ["A rope.", "A bell."])
+    forget_files(home, [docs / "in"])
+    assert seen() == (1, ["A rope.", "A bell."])
+    shutil.rmtree(home)
+    assert seen() == (2, ["A rope.", "A bell."])
+
+    later, steps = time.time() + 25 * 3600, []
+    monkeypatch.setattr(time, "time", lambda: later)
+    Library([docs], home).refresh(lambda *step: steps.append(step))
+    assert steps == [(0, 1), (1, 1)]  # the skipped one
 
 
 def test_the_shortlist_holds_the_nearest_passage(tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ def test_format_4_is_neither_read_nor_embedded_again(tmp_path):
     (library := Library([docs], home, Topics())).embed()
     before = [library.search(each) for each in queries]
     with closing(sqlite3.connect(home / "library.sqlite", isolation_level=None)) as old:
-        for table in ("segments", "postings", "signs", "exports", "erasures"):
+        for table in ("segments", "postings", "signs", "exports", "revision", "erasures"):
             old.execute(f"drop table {table}")
         old.executescript(
             f"{WORDS}; create virtual table occurrences using fts5vocab(words, instance); pragma user_version = 4"

@@ -1,7 +1,8 @@
 """The private library: the user's files, cut into passages and indexed for search."""
 
 from .forgetting import forget_files, forget_missing, indexed_folders
-from .library import Indexed, Library
+from .holdings import Indexed
+from .library import Library
 from .meaning import RELATED, Embedder, closest, embedded_text, shortlist
 from .pace import Pace
 from .passages import leads_in, parts_between, passage_at, passages_of, sentences_of

@@ -21,14 +21,17 @@ from .zotero import DATABASE, zotero_entries
 
 _ATTACHED = (".pdf", ".epub", ".docx", ".odt")
 _SNAPSHOTS = (".html", ".htm")
+_EXPORTS = (*ENDINGS, DATABASE)
 _ZOTEROS = ("storage", "styles", "translators", "locate", "cache", "better-bibtex")
 
 
-def library_files(paths: Sequence[Path], home: Path, index: Index) -> list[File]:
+def may_be_export(name: str) -> bool:
+    return name.lower().endswith(_EXPORTS)
+
+
+def library_files(found: list[File], paths: Sequence[Path], home: Path, index: Index) -> list[File]:
     """Only an export that the user named may lead out of the library: one that was merely found could name any file."""
-    found = find_files(paths, home)
-    endings = (*ENDINGS, DATABASE)
-    likely = [file for file in found if file.url.lower().endswith(endings) and not file.problem]
+    likely = [file for file in found if may_be_export(file.url) and not file.problem]
     if not (exports := _listed(likely, index)):
         return found
     files = {file.url: file for file in found}

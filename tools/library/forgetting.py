@@ -3,10 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from .index import Index
-from .walking import in_url, path_of
+from .walking import path_of
 
 
 def indexed_folders(home: Path) -> dict[Path, int]:
@@ -35,15 +37,26 @@ def forget_files(home: Path, paths: Sequence[Path], keep: Sequence[Path] = ()) -
 
 def forget_missing(home: Path) -> None:
     """Take out the files that no longer exist, whichever library they were in."""
-    index, folders, gone = Index(home), defaultdict(list), []
-    for url in _urls(index, "files") + _urls(index, "exports"):
-        folder, _, name = url.partition("#")[0].rpartition("/")
-        folders[folder].append((name, url))
-    for folder, files in folders.items():
-        present = _plain_names(path_of(f"{folder}/"))
-        gone += [url for name, url in files if name not in present and _is_gone(url)]
-    if index.path.exists():
-        index.forget(gone)
+    if not (index := Index(home)).path.exists():
+        return
+    listed = _names_by_folder(home, index.revision())
+    doubtful = {folder: rest for folder, names in listed.items() if (rest := names - _plain_names(folder))}
+    urls = _urls(index, "files") + _urls(index, "exports") if doubtful else []
+    places = ((url, *_split(url)) for url in urls)
+    index.forget([url for url, folder, name in places if name in doubtful.get(folder, ()) and _is_gone(url)])
+
+
+@lru_cache(maxsize=1)
+def _names_by_folder(home: Path, revision: int) -> dict[str, set[str]]:
+    folders, index = defaultdict(set), Index(home)
+    for folder, name in map(_split, _urls(index, "files") + _urls(index, "exports")):
+        folders[folder].add(name)
+    return folders
+
+
+def _split(url: str) -> tuple[str, str]:
+    folder, _, name = url.partition("#")[0].rpartition("/")
+    return folder, unquote(name) if "%" in name else name
 
 
 def _urls(index: Index, table: str) -> list[str]:
@@ -53,11 +66,11 @@ def _urls(index: Index, table: str) -> list[str]:
         return [url for (url,) in database.execute(f"SELECT url FROM {table}")]
 
 
-def _plain_names(folder: Path) -> set[str]:
+def _plain_names(folder: str) -> set[str]:
     """Of all but links. Listing a folder is many times quicker than asking after each of its files."""
     try:
-        with os.scandir(folder) as entries:
-            return {in_url(entry.name) for entry in entries if not entry.is_symlink()}
+        with os.scandir(path_of(f"{folder}/")) as entries:
+            return {entry.name for entry in entries if not entry.is_symlink()}
     except OSError:
         return set()
 

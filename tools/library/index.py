@@ -28,6 +28,7 @@ _EMBEDDED_TABLES = 50
 QUICK_BYTES = 100_000_000
 """An index up to this size is written anew in about a second."""
 _GRACE_SECONDS = 24 * 3600
+_REVISE = "UPDATE revision SET token = random()"
 _KNOWN = "SELECT url, id, stamp, read_at, title, language, problem, unread, characters FROM files"
 
 
@@ -157,6 +158,10 @@ class Index:
                     upgrade(database, version)
         self._ready = True
 
+    def revision(self) -> int:
+        with self.open() as database:
+            return revision_of(database)
+
     def known(self, urls: Sequence[str] = (), under: Sequence[str] = ()) -> dict[str, Known]:
         """The files with these addresses, and those in and below these folders."""
         with self.open() as database:
@@ -179,6 +184,7 @@ class Index:
     def keep_exports(self, exports: Mapping[str, tuple[str, str | None]]) -> None:
         with self.open(write=True) as database:
             database.executemany("REPLACE INTO exports VALUES (?, ?, ?)", [(url, *own) for url, own in exports.items()])
+            database.execute(_REVISE)
 
     def document(self, url: str) -> Document | None:
         with self.open() as database:
@@ -207,6 +213,7 @@ class Index:
                     for id_, row in enumerate(entry.passages, file << FILE_SHIFT):
                         if row.embedded and (same := own.get(text_to_embed(entry.title or "", row.heading, row.text))):
                             vectors[model][id_] = same
+            database.execute(_REVISE)
             segments.remove(database, replaced)
             segments.add(database, added)
             for model, carried in vectors.items():
@@ -222,6 +229,7 @@ class Index:
                 ids = list(ids_by_url(database, urls).values())
                 for id_ in ids:
                     _delete(database, id_)
+                database.execute(_REVISE)
                 segments.remove(database, ids)
                 database.execute(f"DELETE FROM exports WHERE url {AMONG}", (json.dumps(urls),))
                 database.execute("INSERT INTO erasures VALUES (?)", (time.time(),))
@@ -240,9 +248,9 @@ def ids_by_url(database: sqlite3.Connection, urls: Sequence[str]) -> dict[str, i
     return dict(database.execute(f"SELECT url, id FROM files WHERE url {AMONG}", (json.dumps(urls),)))
 
 
-def newest_id(database: sqlite3.Connection) -> int:
-    """Until it changes, no file has been added or read again."""
-    return int(database.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'files'").fetchone()[0])
+def revision_of(database: sqlite3.Connection) -> int:
+    """It changes whenever a file is written or forgotten, and differs from any other index's."""
+    return int(database.execute("SELECT token FROM revision").fetchone()[0])
 
 
 def store_vectors(database: sqlite3.Connection, model: str, vectors: Mapping[int, bytes]) -> None:

@@ -1,13 +1,10 @@
 """The user's own files, indexed and searched."""
 
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
 
 from delvegraph.errors import SourceSkipped
@@ -17,65 +14,26 @@ from ..documents import read_file
 from ..documents.heartbeat import LISTENER
 from ..documents.pdf.ocr import INSTALL, has_ocr
 from ..scoring.embedder import ENGLISH, MULTILINGUAL
-from .attachments import library_files
-from .index import Entry, Index, Known, Match, entry_for, ids_by_url, matches, newest_id
+from .attachments import library_files, may_be_export
+from .holdings import RETRY_SECONDS, Holdings, Indexed
+from .index import Entry, Index, Known, Match, entry_for, matches
 from .meaning import Embedder, Meanings
 from .searching import fused, spread
 from .tables import FILE_SHIFT
-from .walking import File, path_of
-from .words import Passages
+from .walking import File, Walk, files_in, path_of, walk
 
 Progress = Callable[[int, int], None]
 
 _BATCH_FILES = 100
 _BATCH_BYTES = 2_000_000
-_RETRY_SECONDS = 24 * 3600
-"""A skipped file is tried again after a day: it may only have met a busy machine."""
 _FOREIGN_SHARE = 0.1
 _QUIET_SECONDS = 5
 _DEPTH = 200
 """How far down the ranking by words and that by meaning are fused."""
-
-
-@dataclass(frozen=True)
-class Indexed:
-    loaded: int
-    """Files that can be searched."""
-    reread: int
-    """Those of them that were new or had changed, and were read now."""
-    skipped: list[tuple[str, str]]
-    """The name of each file that cannot be read, and the cause."""
-    partly_read: list[tuple[str, str]] = field(default_factory=list)
-    """The name of each file of which something was left out, and what."""
-
-
-@dataclass
-class _Scope:
-    """The files that the last refresh found. The index also holds other libraries' files."""
-
-    names: dict[str, str]
-    """By address, in the order of the names."""
-    known: list[Known]
-    """In the same order."""
-    newest: int
-    """The index's newest id, from before `known` was read."""
-    passages: tuple[int, Passages] | None = None
-    meanings: Meanings | None = None
-    unembedded: int = 0
-
-    def passages_in(self, database: sqlite3.Connection) -> Passages:
-        """Ids change when another process reads a file again."""
-        newest, held = newest_id(database), self.passages
-        if held is None or held[0] != newest:
-            ids, names = [each.id for each in self.known], list(self.names.values())
-            if newest != self.newest:
-                now = ids_by_url(database, list(self.names))
-                ids, names = (
-                    [now[url] for url in self.names if url in now],
-                    [self.names[url] for url in self.names if url in now],
-                )
-            held = self.passages = newest, Passages(database, ids, [name.count(os.sep) for name in names])
-        return held[1]
+_REMEMBERED = 4
+_last_seen: dict[tuple[Path, ...], tuple[Walk, bool, Holdings]] = {}
+"""By home and paths, for this process's next question. With a walk that is the same, the rest need not be done."""
+_remembering = threading.Lock()
 
 
 class _Paths:
@@ -95,7 +53,9 @@ class Library:
         self._paths, self._home, self._embedder = [path.expanduser() for path in paths], home, embedder
         self._index = Index(home)
         self._lock = threading.RLock()
-        self._scope: _Scope | None = None
+        self._holdings: Holdings | None = None
+        self._meanings: Meanings | None = None
+        self._unembedded = 0
 
     def refresh(self, progress: Progress | None = None, doing: Callable[[str], None] | None = None) -> Indexed:
         """Bring the index up to date.
@@ -103,25 +63,24 @@ class Library:
         `progress` is told how many files are read, of how many that need it. `doing` hears of a file that takes long.
         """
         with self._lock:
-            files = library_files(self._paths, self._home, self._index)
-            readable = {file.url: file for file in files if not file.problem}
-            newest, known, reread = self._newest(), self._known(readable), 0
-            self._forget_deleted(known.keys() - readable.keys())
-            if stale := [file for url, file in readable.items() if _is_stale(file, known.get(url))]:
-                paths = _Paths(list(readable.values()))
-                reread = self._read(stale, paths, progress or (lambda done, total: None), doing or (lambda _: None))
-                newest, known = self._newest(), self._known(readable)
-            loaded, skipped, partly = [], [], []
-            for file in files:
-                if (state := None if file.problem else known.get(file.url)) and not state.problem:
-                    loaded.append(file)
-                    if state.unread:
-                        partly.append((file.name, state.unread))
-                elif cause := state.problem if state else file.problem:
-                    skipped.append((file.name, cause))
-            names = {file.url: file.name for file in sorted(loaded, key=attrgetter("name"))}
-            self._scope = _Scope(names, [known[url] for url in names], newest)
-            return Indexed(len(loaded), reread, skipped, partly)
+            key = tuple(path.resolve() for path in (self._home, *self._paths))
+            walked, last, self._meanings = walk(self._paths, self._home), _last_seen.get(key), None
+            if (
+                last
+                and last[:2] == (walked, has_ocr())
+                and last[2].revision == self._index.revision()
+                and time.time() < last[2].retry_at
+            ):
+                self._holdings = last[2]
+                return self._holdings.indexed(0)
+            files = library_files(files_in(walked), self._paths, self._home, self._index)
+            self._holdings, reread = self._take_in(
+                files, progress or (lambda done, total: None), doing or (lambda _: None)
+            )
+            # An export that the user named leads beyond the walk, and one that failed may only have been in mid-write.
+            if not any(map(may_be_export, [*map(str, key[1:]), *(file.url for file in files if file.problem)])):
+                _remember(key, (walked, has_ocr(), self._holdings))
+            return self._holdings.indexed(reread)
 
     def embed(self, progress: Progress | None = None, *, everything: bool = False) -> int:
         """From now until the next refresh, search by meaning too. `progress` is told how many passages are embedded.
@@ -129,26 +88,26 @@ class Library:
         Returns how many are not: of a very large library only a part is, unless `everything` is asked for.
         """
         with self._lock:
-            scope = self._current()
-            if scope.meanings is None or (everything and scope.unembedded):
-                meanings = Meanings(self._index, self._model_for(scope.known), self._embedder)
-                scope.unembedded = meanings.hold(scope.passages_in, progress or (lambda done, total: None), everything)
-                scope.meanings = meanings
-            return scope.unembedded
+            holdings = self._current()
+            if self._meanings is None or (everything and self._unembedded):
+                meanings = Meanings(self._index, self._model_for(holdings), self._embedder)
+                self._unembedded = meanings.hold(holdings.passages, progress or (lambda done, total: None), everything)
+                self._meanings = meanings
+            return self._unembedded
 
     def search(self, query: str, limit: int = 8) -> list[Match]:
         """The best passages, best first."""
-        scope = self._current()
+        holdings, meanings = self._current(), self._meanings
         if limit < 1 or not query.strip():
             return []
-        near = scope.meanings.nearest(query, _DEPTH) if scope.meanings else []
+        near = meanings.nearest(query, _DEPTH) if meanings else []
         with self._index.open() as database:
-            scores = fused([scope.passages_in(database).matching(database, query, _DEPTH), near])
+            scores = fused([holdings.passages(database).matching(database, query, _DEPTH), near])
             return matches(database, list(spread(scores, lambda id_: id_ >> FILE_SHIFT))[:limit])
 
     def titles(self) -> dict[str, str]:
         """Every file's title, by its address."""
-        return {each.url: each.title or "" for each in sorted(self._current().known, key=attrgetter("url"))}
+        return dict(self._current().titles)
 
     def names(self) -> dict[str, str]:
         """Every file's name within the library, by its address."""
@@ -156,7 +115,7 @@ class Library:
 
     def characters(self) -> int:
         """How much text the library holds."""
-        return sum(state.characters for state in self._current().known)
+        return self._current().characters
 
     def document(self, url: str) -> Document:
         """A file of this library, as it was indexed. No other address is ever opened."""
@@ -165,17 +124,28 @@ class Library:
             raise SourceSkipped("not a readable file of this library")
         return found.model_copy(update={"source": found.source.model_copy(update={"name": names[url]})})
 
-    def _current(self) -> _Scope:
+    def _current(self) -> Holdings:
         with self._lock:
-            if self._scope is None:
+            if self._holdings is None:
                 self.refresh()
-            assert self._scope
-            return self._scope
+            assert self._holdings
+            return self._holdings
 
-    def _model_for(self, loaded: list[Known]) -> str:
+    def _model_for(self, holdings: Holdings) -> str:
         """The English model has a fifth of the weights and half the layers, so the other is used only where needed."""
-        foreign = sum(state.language != "en" for state in loaded) > _FOREIGN_SHARE * len(loaded)
+        foreign = holdings.foreign > _FOREIGN_SHARE * len(holdings.names)
         return "given" if self._embedder else MULTILINGUAL if foreign else ENGLISH
+
+    def _take_in(self, files: list[File], progress: Progress, doing: Callable[[str], None]) -> tuple[Holdings, int]:
+        """Also returns how many files were read."""
+        readable = {file.url: file for file in files if not file.problem}
+        revision, known, reread = self._index.revision(), self._known(readable), 0
+        self._forget_deleted(known.keys() - readable.keys())
+        if stale := [file for url, file in readable.items() if _is_stale(file, known.get(url))]:
+            reread = self._read(stale, _Paths(list(readable.values())), progress, doing)
+        if (now := self._index.revision()) != revision:
+            revision, known = now, self._known(readable)
+        return Holdings(files, known, revision), reread
 
     def _folders(self) -> list[str]:
         return [path.resolve().as_uri() for path in self._paths]
@@ -185,10 +155,6 @@ class Library:
         doubtful = [*unseen, *self._index.exports_under(self._folders())]
         if gone := [url for url in doubtful if not os.path.isfile(path_of(url))]:  # noqa: PTH113
             self._index.forget(gone)
-
-    def _newest(self) -> int:
-        with self._index.open() as database:
-            return newest_id(database)
 
     def _known(self, files: dict[str, File]) -> dict[str, Known]:
         """What the index holds on these files, and on any other below the library's folders."""
@@ -239,10 +205,18 @@ class _Status:
         return future.result()
 
 
+def _remember(key: tuple[Path, ...], seen: tuple[Walk, bool, Holdings]) -> None:
+    with _remembering:
+        _last_seen.pop(key, None)
+        _last_seen[key] = seen
+        if len(_last_seen) > _REMEMBERED:
+            del _last_seen[next(iter(_last_seen))]
+
+
 def _is_stale(file: File, known: Known | None) -> bool:
     if known is None or known.stamp != file.stamp or (INSTALL in known.problem + known.unread and has_ocr()):
         return True
-    return bool(known.problem) and time.time() - known.read_at > _RETRY_SECONDS
+    return bool(known.problem) and time.time() - known.read_at > RETRY_SECONDS
 
 
 def _batches(files: list[File]) -> Iterator[list[File]]:

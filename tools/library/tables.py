@@ -19,6 +19,7 @@ TABLES = {
     "signs": """(segment INTEGER NOT NULL, model TEXT NOT NULL, slots BLOB NOT NULL, bits BLOB NOT NULL,
         UNIQUE (segment, model))""",
     "exports": "(url TEXT PRIMARY KEY, stamp TEXT NOT NULL, entries TEXT)",
+    "revision": "(token INTEGER NOT NULL)",
     "erasures": "(at REAL NOT NULL)",
 }
 AMONG = "IN (SELECT value FROM json_each(?))"

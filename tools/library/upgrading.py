@@ -29,6 +29,7 @@ def upgrade(database: sqlite3.Connection, version: int) -> None:
             database.execute(f"CREATE TABLE IF NOT EXISTS {name} {columns}")
         for name, columns in kept.items():
             database.execute(f"INSERT INTO {name} SELECT {columns} FROM old_{name}")
+        database.execute("INSERT INTO revision VALUES (random())")
         if version == 4:
             _pack(database)
         for name in ("occurrences", "words", *(f"old_{name}" for name in kept)):

@@ -23,7 +23,7 @@ _NEEDS_QUOTING = re.compile(r"[^A-Za-z0-9_.~ -]").search
 
 
 class File(NamedTuple):
-    """One is made for each file before each question, so it holds no Path: those are slow to make."""
+    """It holds no Path, since 100,000 of those take a second to make."""
 
     location: str
     url: str
@@ -41,14 +41,47 @@ class File(NamedTuple):
         return Path(self.location)
 
 
+class _Folder(NamedTuple):
+    """Its plain files. The rest are what a file's own name is added to."""
+
+    names: tuple[str, ...]
+    stamps: tuple[str, ...]
+    location: str
+    real: str
+    url: str
+    name: str
+
+
+Walk = list[_Folder | tuple[str, File]]
+"""All that was seen of some paths: folders, and single files by their real paths. If it is the same, so are they."""
+
+
 def find_files(paths: Sequence[Path], home: Path) -> list[File]:
-    """Each file once, in a stable order. Our own home and earlier reports are left out: they are no sources."""
+    return files_in(walk(paths, home))
+
+
+def walk(paths: Sequence[Path], home: Path) -> Walk:
+    """Our own home and earlier reports are left out: they are no sources."""
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises in a folder that may not be entered
             raise UsageError(f"There is no file or folder {shown(str(path))}. Check the path given as --docs.")
     roots = [path.resolve() for path in paths]
     seen = {str(home.resolve())} - {str(root) for root in roots}
-    return [file for root in roots for file in _walk(root, roots, seen)]
+    return [found for root in roots for found in _walk(root, roots, seen)]
+
+
+def files_in(walked: Walk) -> list[File]:
+    """Each file once, in a stable order."""
+    files: dict[str, File] = {}
+    for found in walked:
+        if not isinstance(found, _Folder):
+            files.setdefault(*found)
+            continue
+        names, stamps, location, real, url, above = found
+        for name, stamp in zip(names, stamps, strict=True):
+            size = int(stamp.partition(" ")[0])
+            files.setdefault(real + name, File(location + name, url + _in_url(name), shown(above + name), size, stamp))
+    return list(files.values())
 
 
 def path_of(url: str) -> Path:
@@ -65,7 +98,7 @@ def shown(name: str) -> str:
     return " ".join((name if name.isprintable() else clean(name)).split())
 
 
-def in_url(name: str) -> str:
+def _in_url(name: str) -> str:
     """A name as it stands in a `file:` address."""
     return quote_from_bytes(os.fsencode(name)) if _NEEDS_QUOTING(name) else name.replace(" ", "%20")
 
@@ -74,7 +107,7 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _walk(root: Path, roots: list[Path], seen: set[str]) -> Iterator[File]:
+def _walk(root: Path, roots: list[Path], seen: set[str]) -> Iterator[_Folder | tuple[str, File]]:
     base = root if root.is_dir() else root.parent
     # Links wait until the end, so that a file is known by its own name where it has one here.
     pending, links, prefix = [(str(root), str(root))], list[str](), len(str(base).rstrip(os.sep)) + 1
@@ -86,36 +119,38 @@ def _walk(root: Path, roots: list[Path], seen: set[str]) -> Iterator[File]:
         file = File(path, (own := Path(path)).as_uri(), shown(path[prefix:] or own.name), 0, "")
         try:
             if path != real and not any(map(Path(real).is_relative_to, roots)):  # a download could point at any file
-                yield file._replace(problem=_LEADS_OUT.format(shown(real)))
+                yield real, file._replace(problem=_LEADS_OUT.format(shown(real)))
             elif not S_ISDIR((status := own.stat()).st_mode):
-                yield file._replace(size=status.st_size, stamp=stamp_of(status))
+                yield real, file._replace(size=status.st_size, stamp=stamp_of(status))
             else:
-                inside, address, others = f"{real.rstrip(os.sep)}{os.sep}", file.url.rstrip("/"), []
-                for entry in _entries(path):
-                    if (status := _status_of_plain_file(entry)) is None:
-                        others.append(entry)
-                    elif (inner := inside + entry.name) not in seen:
-                        seen.add(inner)
-                        url, name = f"{address}/{in_url(entry.name)}", shown(entry.path[prefix:])
-                        yield File(entry.path, url, name, status.st_size, stamp_of(status))
-                links += [entry.path for entry in others[::-1] if entry.is_symlink()]
-                pending += [(entry.path, inside + entry.name) for entry in others[::-1] if not entry.is_symlink()]
+                above, inside = (f"{each.rstrip(os.sep)}{os.sep}" for each in (path, real))
+                stamps, others = _entries(path)
+                yield _Folder(
+                    (*stamps,), (*stamps.values(),), above, inside, f"{file.url.rstrip('/')}/", above[prefix:]
+                )
+                links += [above + name for name in sorted(others, reverse=True) if others[name]]
+                pending += [(above + name, inside + name) for name in sorted(others, reverse=True) if not others[name]]
         except OSError as error:
             if error.errno != errno.ELOOP:
-                yield file._replace(problem=f"cannot be opened: {error.strerror}")
+                yield real, file._replace(problem=f"cannot be opened: {error.strerror}")
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def _entries(folder: str) -> tuple[dict[str, str], dict[str, bool]]:
+    """By name: the stamps of its plain files, in order, and whether each other entry is a link."""
     with os.scandir(folder) as listing:
         entries = {entry.name: entry for entry in listing}
     if "result.json" in entries and is_result_file(Path(folder, "result.json")):
         entries = {name: entry for name, entry in entries.items() if not _OUR_REPORT.fullmatch(name)}
-    return [entries[name] for name in sorted(entries) if not name.startswith((".", "~$")) and name not in _PASSED_OVER]
-
-
-def _status_of_plain_file(entry: os.DirEntry[str]) -> os.stat_result | None:
-    try:
-        # Not the entry's own `stat`, which on Windows gives what the folder last heard of a file that is still open.
-        return os.stat(entry.path) if entry.is_file(follow_symlinks=False) else None  # noqa: PTH116
-    except OSError:
-        return None
+    stamps, others = {}, {}
+    for name in sorted(entries.keys() - _PASSED_OVER):
+        if name.startswith((".", "~$")):
+            continue
+        try:
+            if (entry := entries[name]).is_file(follow_symlinks=False):
+                # Not the entry's own `stat`, which on Windows is out of date for a file that is still open.
+                stamps[name] = stamp_of(os.stat(entry.path))  # noqa: PTH116
+            else:
+                others[name] = entry.is_symlink()
+        except OSError:  # it is named when its own turn comes
+            others[name] = False
+    return stamps, others
