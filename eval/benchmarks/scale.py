@@ -12,9 +12,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -25,9 +27,18 @@ import numpy as np
 from spellchecker import SpellChecker
 
 from delvegraph.runner import research
+from delvegraph.settings import EXAMPLE_LIBRARY
+from delvegraph.state import Event
 from delvegraph.tools import PASSAGES, Library, SentenceEmbedder, closest, shortlist, signs_of, unit
 
-QUESTIONS = 8
+QUESTIONS = (
+    "Who founded Harlow Mill?",
+    "How many people lived in the town where Ines Marlow was born?",
+    "Do you know which mill was founded in 1871?",
+    "I want to know who founded Dale Mill. Can you tell me the name?",
+    "How many looms did Harlow Mill have at the time?",
+)
+"""The example library answers them, and is searched together with the generated files."""
 COLD_STARTS = 2
 _DIMENSIONS = 384
 
@@ -60,21 +71,10 @@ def _write(docs: Path, number: int, more: str = "") -> Path:
     return path
 
 
-def _question(number: int) -> str:
-    """Every other one has a number, which sends the planner's look at the files' names the long way."""
-    return f"What was said{' in 2019' * (number % 2)} on {' '.join(_sentences(number)[7].split()[1:13])}?"
-
-
-def _seconds(action: Callable[[], object]) -> Any:
+def _clocks() -> Any:
     """CPU time, with that of the processes that it waited for, and wall time."""
-
-    def clocks() -> Any:
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return np.array([time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()])
-
-    before = clocks()
-    action()
-    return clocks() - before
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return np.array([time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()])
 
 
 def _build(folder: Path, size: int) -> dict[str, Any]:
@@ -82,57 +82,64 @@ def _build(folder: Path, size: int) -> dict[str, Any]:
         for number in range(size):
             _write(folder / "docs", number)
         library = Library([folder / "docs"], folder / "home")
+        began = _clocks()
         with patch("delvegraph.tools.library.meaning.SentenceEmbedder", StandIn):
-            seconds = _seconds(lambda: library.embed(everything=True))
+            library.embed(everything=True)
         megabytes = (folder / "home" / "library.sqlite").stat().st_size / 10**6
-        built.write_text(json.dumps({"indexing_cpu_s": round(seconds[0], 1), "index_mb": round(megabytes)}))
+        built.write_text(json.dumps({"indexing_cpu_s": round((_clocks() - began)[0], 1), "index_mb": round(megabytes)}))
     return dict(json.loads(built.read_text()))
 
 
-def _ask(folder: Path, number: int) -> None:
-    result = research(_question(number), model="none", docs=[folder / "docs"], home=folder / "home")
-    if not result.sources or result.stopped:
-        raise SystemExit(f"Question {number} on {folder} found nothing: {result.stopped or result.notes}")
+def _warm(folder: Path, question: str) -> dict[str, Any]:
+    began, ranked = _clocks(), []
+
+    def listen(event: Event) -> None:
+        ranked.extend([_clocks()] * (event.kind == "task"))
+
+    docs = [folder / "docs", EXAMPLE_LIBRARY]
+    result = research(question, model="none", docs=docs, home=folder / "home", on_event=listen)
+    if not any(source.url.startswith(EXAMPLE_LIBRARY.as_uri()) for source in result.sources):
+        raise SystemExit(f"{question} was not answered from the example library in {folder}: {result.notes}")
+    return {"warm": _clocks() - began, "warm_until_ranked": ranked[0] - began}
 
 
-def _ask_cold(folder: Path, number: int) -> None:
-    command = [sys.executable, "-m", "delvegraph", "run", _question(number), "--model", "none"]
+def _cold(folder: Path, question: str) -> dict[str, Any]:
+    began, command = _clocks(), [sys.executable, "-m", "delvegraph", "run", question, "--model", "none", "--example"]
     command += ["--docs", str(folder / "docs"), "--out", str(folder / "out")]
     subprocess.run(command, env=os.environ | {"DELVEGRAPH_HOME": str(folder / "home")}, check=True, capture_output=True)
+    return {"cold": _clocks() - began}
 
 
-def _after_changes(folder: Path, number: int) -> Any:
+def _one_search(folder: Path, question: str) -> dict[str, Any]:
+    """What each further wording of a planner costs, here with a sentence of the files' own common words."""
+    (library := Library([folder / "docs", EXAMPLE_LIBRARY], folder / "home")).embed()
+    query, began = _sentences(len(question))[0], _clocks()
+    library.search(query, PASSAGES)
+    return {"one_search": _clocks() - began}
+
+
+def _after_changes(folder: Path, question: str) -> dict[str, Any]:
     """One file is edited and another deleted."""
-    _write(folder / "docs", number, f" It was edited at {time.time()}.")
-    _write(folder / "docs", 500 + number).unlink()
-    seconds = _seconds(partial(_ask, folder, number))
-    _write(folder / "docs", 500 + number)
-    return seconds
-
-
-def _search(folder: Path) -> Any:
-    (library := Library([folder / "docs"], folder / "home")).embed()
-    return np.median(
-        [_seconds(partial(library.search, _question(each), PASSAGES)) for each in range(QUESTIONS)], axis=0
-    )
+    _write(folder / "docs", 0, f" It was edited at {time.time()}.")
+    _write(folder / "docs", 1 + len(question)).unlink()
+    seconds = _warm(folder, question)["warm"]
+    _write(folder / "docs", 1 + len(question))
+    return {"after_changes": seconds}
 
 
 def timed(top: Path, sizes: Sequence[int]) -> dict[int, dict[str, Any]]:
-    """Medians. The libraries take turns, so that all meet the same load."""
+    """Medians of seconds. The libraries take turns, so that all meet the same load."""
     folders = {size: top.resolve() / str(size) for size in sizes}
     figures = {size: _build(folder, size) for size, folder in folders.items()}
     for folder in folders.values():
-        _ask(folder, 99)  # loads the scorers, and takes in what an earlier measurement changed
-    measures: dict[str, tuple[int, Callable[[Path, int], Any]]] = {
-        "warm_question_s": (QUESTIONS, lambda folder, number: _seconds(partial(_ask, folder, number))),
-        "cold_question_s": (COLD_STARTS, lambda folder, number: _seconds(partial(_ask_cold, folder, number))),
-        "one_search_s": (1, lambda folder, _: _search(folder)),
-        "after_changes_s": (3, lambda folder, number: _after_changes(folder, QUESTIONS + number)),
-    }
-    for name, (times, measure) in measures.items():
-        rounds = [[measure(folder, number) for folder in folders.values()] for number in range(times)]
-        for size, (cpu, wall) in zip(sizes, np.median(rounds, axis=0).round(2).tolist(), strict=True):
-            figures[size][name] = {"cpu": cpu, "wall": wall}
+        _warm(folder, "Where is Port Selden?")  # loads the scorers, and takes in what an earlier measurement changed
+    taken: dict[tuple[int, str], list[Any]] = defaultdict(list)
+    for measure, most in ((_warm, None), (_one_search, None), (_cold, COLD_STARTS), (_after_changes, 2)):
+        for question, (size, folder) in product(QUESTIONS[:most], folders.items()):
+            for name, seconds in measure(folder, question).items():
+                taken[size, name].append(seconds)
+    for (size, name), times in taken.items():
+        figures[size][name] = dict(zip(("cpu", "wall"), np.median(times, axis=0).round(2).tolist(), strict=True))
     return figures
 
 

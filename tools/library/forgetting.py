@@ -46,7 +46,7 @@ def forget_missing(home: Path) -> None:
     index.forget([url for url, folder, name in places if name in doubtful.get(folder, ()) and _is_gone(url)])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _names_by_folder(home: Path, revision: int) -> dict[str, set[str]]:
     folders, index = defaultdict(set), Index(home)
     for folder, name in map(_split, _urls(index, "files") + _urls(index, "exports")):
