@@ -91,15 +91,16 @@ def _build(folder: Path, size: int) -> dict[str, Any]:
 
 
 def _warm(folder: Path, question: str) -> dict[str, Any]:
-    began, ranked = _clocks(), []
+    began, ranked, read = _clocks(), [], []
 
     def listen(event: Event) -> None:
         ranked.extend([_clocks()] * (event.kind == "task"))
+        read.extend([event.text] * (event.kind == "step" and event.data["kind"] == "fetch"))
 
     docs = [folder / "docs", EXAMPLE_LIBRARY]
     result = research(question, model="none", docs=docs, home=folder / "home", on_event=listen)
-    if not any(source.url.startswith(EXAMPLE_LIBRARY.as_uri()) for source in result.sources):
-        raise SystemExit(f"{question} was not answered from the example library in {folder}: {result.notes}")
+    if result.stopped or not read[0].startswith(EXAMPLE_LIBRARY.as_uri()):
+        raise SystemExit(f"The search for {question} in {folder} put {read[0]} first: {result.notes}")
     return {"warm": _clocks() - began, "warm_until_ranked": ranked[0] - began}
 
 
