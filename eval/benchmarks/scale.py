@@ -123,7 +123,7 @@ def _after_changes(folder: Path, question: str) -> dict[str, Any]:
     """One file is edited and another deleted."""
     _write(folder / "docs", 0, f" It was edited at {time.time()}.")
     _write(folder / "docs", 1 + len(question)).unlink()
-    seconds = _warm(folder, question)["warm"]
+    seconds = _warm(folder, f"And {question}")["warm"]  # in new words, as the scorers remember
     _write(folder / "docs", 1 + len(question))
     return {"after_changes": seconds}
 
