@@ -195,7 +195,7 @@ class Index:
 
     def write(self, entries: Sequence[Entry]) -> None:
         with self.open(write=True) as database:
-            replaced, added, vectors = [], {}, defaultdict[str, dict[int, bytes]](dict)
+            replaced, added, vectors = [], dict[int, segments.Packed](), defaultdict[str, dict[int, bytes]](dict)
             for entry in entries:
                 query = "SELECT id, mark FROM files WHERE url = ?"
                 old, mark = database.execute(query, (entry.url,)).fetchone() or (0, "")

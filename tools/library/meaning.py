@@ -37,9 +37,9 @@ def embedded_text(passage: Passage) -> str:
 def closest(vectors: Any, query: Any, count: int) -> list[tuple[int, float]]:
     """The rows that are nearest to the query, each with its cosine. Of equal ones, the earlier comes first."""
     import numpy as np
-    from usearch.index import MetricKind, search
+    from usearch.index import search
 
-    found = search(vectors, query, len(vectors), MetricKind.IP, exact=True, threads=1)  # all: it cuts ties anywhere
+    found = search(vectors, query, len(vectors), "ip", exact=True, threads=1)  # all: it cuts ties anywhere
     return [
         (int(found.keys[at]), 1 - float(found.distances[at]))
         for at in np.lexsort((found.keys, found.distances))[:count]
@@ -48,10 +48,10 @@ def closest(vectors: Any, query: Any, count: int) -> list[tuple[int, float]]:
 
 def shortlist(signs: Any, query: Any, count: int) -> Any:
     """The rows whose signs differ least from the query's, in their own order."""
-    from usearch.index import MetricKind, search
+    from usearch.index import search
 
     count = min(SHORTLIST * count, len(signs))
-    rows = search(signs, signs_of(query), count, MetricKind.Hamming, exact=True, threads=1).keys.astype(int)
+    rows = search(signs, signs_of(query), count, "hamming", exact=True, threads=1).keys.astype(int)
     rows.sort()
     return rows
 
