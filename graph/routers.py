@@ -73,8 +73,8 @@ def after_grounding(
             return "salvage_stop" if state.stopped else "publish"
 
 
-def after_repair(state: State, settings: Settings) -> Literal["grounding_checks", "builder", "salvage_stop"]:
-    return "salvage_stop" if state.stopped else "builder" if state.draft is None else "grounding_checks"
+def after_repair(state: State, settings: Settings) -> Literal["grounding_checks", "salvage_stop"]:
+    return "salvage_stop" if state.stopped else "grounding_checks"
 
 
 def next_searcher(done: str, state: Assignment, settings: Settings, has_own_sources: bool) -> Searcher:

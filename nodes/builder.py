@@ -11,12 +11,13 @@ from delvegraph.research.gating import view_of
 from delvegraph.research.markdown import cited_sentences, plain, written
 from delvegraph.research.plan import wordings
 from delvegraph.research.roles import Emit, Read
+from delvegraph.research.small import Answerer
 from delvegraph.research.streaming import SectionGate
 from delvegraph.research.writing import Piece, is_small
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Event, Passage, Place, Reading, State, Stopped, Update
 from delvegraph.text import overlap, sentences
-from delvegraph.tools import Model
+from delvegraph.tools import Model, Ranks
 from delvegraph.verify.judge import Judge
 from delvegraph.verify.verifier import Verifier
 
@@ -30,6 +31,7 @@ def builder(
     model: Model,
     read: Read,
     verifier: Verifier,
+    ranker: Ranks,
     judge: Judge | None,
     interactive: bool,
     emit: Emit,
@@ -40,6 +42,12 @@ def builder(
         return {**table_of(task, state, documents), **done}
     if not (model and state.outlined()):
         return {"draft": closest(state, documents, QUOTES, ""), **done}
+    if is_small(state, settings) and not (state.brief.broad or state.brief.revises):
+        emit(Event(kind="stage", text="writing"))
+        try:
+            return {**({} if state.draft else Answerer(run, model, verifier, ranker).answer()), **done}
+        except BadReply as bad:
+            return {"draft": [], "unwritten": {"": _json_in(bad)}, **done}
     faults = dict(state.feedback)
     for problem in state.verdict.problems if state.verdict and state.draft else []:
         faults[problem.target] = f"{faults.get(problem.target, '')} {problem.detail}".strip()
@@ -58,7 +66,7 @@ def builder(
             update["shown"][key] = list(map(Place.of, passages)) if not parts[key] else state.shown[key]
             piece = drafter.piece(passages, sections.get(key), draft, faults.get(key, ""))
         except BadReply as bad:
-            update["unwritten"] |= {} if parts[key] else {key: bad.text * bad.text.lstrip("`json\n ").startswith("{")}
+            update["unwritten"] |= {} if parts[key] else {key: _json_in(bad)}
             continue
         except Stop as stop:
             update["stopped"] = state.stopped or Stopped.by(stop)
@@ -70,6 +78,10 @@ def builder(
             update |= _noted(piece, passages, state, settings, again=not state.draft)
             update |= {"readings": _readings(piece, passages, documents)} if may_ask else {}
     return {**update, **gate.finish(parts), **done}
+
+
+def _json_in(bad: BadReply) -> str:
+    return bad.text * bad.text.lstrip("`json\n ").startswith("{")
 
 
 def _headed(claims: list[Claim], key: str, state: State) -> list[Claim]:
@@ -105,7 +117,6 @@ def _noted(piece: Piece, passages: Sequence[Passage], state: State, settings: Se
             wanted = wordings([lines[0], *searches[id_][:3], *lines[1:3]])
             entry = entry.model_copy(update={"strikes": 0 if learned else entry.strikes + 1, "wanted": wanted})
             searched_enough = state.brief.broad and (state.capable or bool(piece.claims))
-            searched_enough |= is_small(state, settings) and entry.strikes > 1  # or it will find something to say
             goes_on = may_go_on(entry, settings) and not searched_enough
             entry = entry.model_copy(update={"status": "flagged" if goes_on else "gap"})
         ledger[id_] = entry

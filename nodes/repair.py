@@ -16,8 +16,6 @@ from delvegraph.state import Claim, Event, Passage, Place, Rejection, State, Upd
 from delvegraph.text import overlap
 from delvegraph.tools import Model, count_tokens
 
-from .rebuild import rebuild
-
 BLOCKS = 25
 
 
@@ -41,13 +39,8 @@ def repair(state: State, *, settings: Settings, model: Model, read: Read, emit: 
     names = {(each.section, each.paragraph): each.text for key in mended for each in mended[key] if names_row(each)}
     draft = [each.model_copy(update={"row": names.get((each.section, each.paragraph), each.row)}) for each in draft]
     unasked = [each for each in gone if failed.get(each.id) and failed[each.id].check != "excluded_topic_present"]
-    draft = numbered(without(draft, {claim.id for claim in gone}))
-    lost_opening = len(state.tasks) == 1 and any(each in gone for each in run.written[:1])
-    headless = lost_opening or not run.with_draft(draft).written
-    if copies and headless and not (state.rebuilds or state.brief.revises) and state.shown.get(""):
-        return {**rebuild(state), "rejected": [*state.rejected, *failed.values()]}  # closer to the passages' words
     return {
-        "draft": draft,
+        "draft": numbered(without(draft, {claim.id for claim in gone})),
         "rejected": [*state.rejected, *failed.values()],
         "rewritten": [*state.rewritten, *tries],
         "dropped": state.dropped + sum(claim.shape != "heading" for claim in unasked),

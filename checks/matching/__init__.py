@@ -1,6 +1,6 @@
 """Matching a claim to its source: figures, identifiers, quoted words, and the local models' decision."""
 
-from .context import Headings, lead_in
+from .context import Headings, lead_in, set_aside
 from .decision import Case, ClaimCheck, in_doubt, judge_case, prepare_case, quote_of, signals_of
 from .figure_support import missing_figures, months
 from .identifiers import misquoted, missing_identifiers
@@ -25,6 +25,7 @@ __all__ = [
     "prepare_case",
     "quote_of",
     "sentence_ranges",
+    "set_aside",
     "signals_of",
     "sums_in",
     "why_no_statement",

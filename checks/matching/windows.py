@@ -108,7 +108,8 @@ def premise(source: str, spans: list[Range], title: str, headings: Headings = ()
     parts, last = [title.strip()[:300]] * bool(title.strip()), ""
     for span in spans:
         heading = heading_at(headings, span[0])
-        parts += [heading[-120:]] * (heading not in (last, "") and heading not in title)
+        short = heading if len(heading) <= 160 else f"{heading[:80]} … {heading[-80:]}"  # a title opens it
+        parts += [short] * (heading not in (last, "") and heading not in title)
         parts += [text] if (text := passage(source, span)) not in parts[-1:] else []
         last = heading
     return " ".join(part + "." * part[-1].isalnum() for part in parts)

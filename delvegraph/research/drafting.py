@@ -98,14 +98,14 @@ class Drafter:
         elif state.brief.revises:
             job = [_REVISE, f"Use about {words} words." * bool(state.brief.words)]
         elif small:
-            job = [_POINTS.format(words=max(words, 0 if state.brief.words else 500)) * state.brief.broad]
+            job = [_POINTS.format(words=state.brief.words or max(words, 500))]
         elif state.brief.broad:
             job = [(_REPORT if state.brief.form or words > 600 else _OVERVIEW).format(words=words)]
         else:
             job = [f"Use about {words} words." if words else _SHORT, _MEANINGS * self.may_ask, _LAST * self.last_round]
         job += [
             _COMPUTED * any(QUERY_MARK in self.documents[each.source].source.url for each in passages),
-            "Use only the passages' own sentences, those that answer, almost word for word." * bool(state.rebuilds),
+            "Keep to the passages' own words." * (small or bool(state.rebuilds)),
             fault and f"Change your draft: {fault}",
         ]
         told = {"brief": brief_of(state, self.settings), "job": "\n".join(filter(None, job))}

@@ -16,7 +16,7 @@ INSTRUCTIONS = 900
 def budget(model: Model, reply: int, *, broad: bool, beside: int = 0, later: bool = False) -> int:
     """Tokens of passages. More than a question needs costs time, and buries its answer."""
     room = model.room("builder", reply) - INSTRUCTIONS - beside
-    wanted = max(3400, 0.65 * room) if broad else max(2200, 0.27 * room) * (1.3 if later else 1)
+    wanted = max(3400, 0.65 * room) if broad else max(2000, 0.27 * room) * (1.3 if later else 1)
     return max(200, int(min(room, wanted)))
 
 

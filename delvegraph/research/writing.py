@@ -18,8 +18,10 @@ _NOTE = re.compile(r"(?:^[ \t>*_-]*|(?<=[.\]?] )\**)(FOUND|MISSING|SEARCH|MEANIN
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _COPIED_LABEL = re.compile(r"^[^\n|`>]+ > (?:\d[\d.]* )?[A-Z][^\n|`\[]*[^\W_]$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"^\W*NOT FOUND\W*$|\ANOT FOUND", re.MULTILINE)
-_DECLINES = re.compile(r"(?=[^.\n]*\bpassages\b)[^.\n]*\b(?:not|no|none)\b", re.IGNORECASE)
-"""A small model that opens by saying what "the passages" lack goes on to guess."""
+_PREAMBLE = re.compile(
+    r"(?:^Answer:|(?:^|(?<=\. )|(?<=- ))(?:The passages? (?:also )?(?:state|mention|note)s? that|According to the passages?,)) (.)",
+    re.MULTILINE,
+)
 _WRAPPED = re.compile(r"```(?:markdown|md)\n(.*)\n```", re.DOTALL)
 
 
@@ -45,13 +47,14 @@ def reply_tokens(words: int) -> int:
     return 400 + words * 5 // 2 if words else 1200
 
 
-def brief_of(state: State, settings: Settings) -> str:
+def brief_of(state: State, settings: Settings, question: str = "") -> str:
+    """With a `question`, for that part of the message alone."""
     brief = state.brief
-    typed = [task.question for task in state.tasks if task.typed]
-    reworded = state.thread and fold(brief.request) != fold(brief.message)
+    typed = [task.question for task in state.tasks if task.typed and not question]
+    reworded = state.thread and not question and fold(brief.request) != fold(brief.message)
     lines = {
-        f"Today is {state.today}.": state.today,
-        f"Message: {brief.message}": True,
+        f"Today is {state.today}.": state.today and not is_small(state, settings),
+        f"Message: {question or brief.message}": True,
         f"That is: {brief.request}": reworded,
         f"They also ask: {' '.join(typed)}": typed,
         f"Form: {brief.form}": brief.form,
@@ -81,14 +84,14 @@ def write(
     text = model.write("builder", prompt, reply_tokens(words))
     if re.match(r'\s*(?:```json\s*)?\{\s*"\w+":.*\}\s*(?:```)?\s*$', text, re.DOTALL):
         raise BadReply("the reply is JSON", text)
-    return Piece([]) if small and _DECLINES.match(text) else piece_in(text, passages, section)
+    return piece_in(_PREAMBLE.sub(lambda found: found[1].upper(), text) if small else text, passages, section)
 
 
 def piece_in(text: str, passages: Sequence[Passage], section: str) -> Piece:
     text = whole[1] if (whole := _WRAPPED.fullmatch(text.strip())) else text
     text = "" if _NOT_FOUND.match(text) else _NOT_FOUND.sub("", text)
     if "MISSING" not in text and not _NOTE.sub("", text).strip().endswith((".", "]")):
-        text = text.replace("FOUND:", "")  # a small model may give its whole answer so
+        text = text.replace("FOUND:", "")  # a model may give its whole answer so
     text = _COPIED_LABEL.sub("", text) if "```" not in text else text
     notes: dict[str, list[str]] = {}
     for found in reversed(list(_NOTE.finditer(_FENCED.sub(lambda code: " " * len(code[0]), text)))):

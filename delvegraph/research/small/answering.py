@@ -1,0 +1,145 @@
+"""One question a call, checked at once: an answer that fails or misses the point sends its task round again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from delvegraph.checks import RunView, may_go_on, owed, set_aside
+from delvegraph.state import Claim, Passage, Place, Rejection, Task, Update
+from delvegraph.text import overlap
+from delvegraph.tools import Model, Ranks, sentences_of
+from delvegraph.verify.verifier import Verifier
+
+from ..evidence import budget, passages_at
+from ..gating import failures, ruled, without
+from ..markdown import numbered
+from ..plan import conversation, wordings
+from ..retrieval import fitted
+from ..writing import brief_of, reply_tokens, write
+from .point import leads_from, on_the_point
+from .remarks import asks_order, lapse_of, order_of
+
+_ANSWER = (
+    "Answer in {length} that keep to the passages' own words. The first sentence gives the answer itself, and the others"
+    " its exact names, figures and reasons. If the message assumes something false, say what is true instead."
+)
+_ONE_FACT = "Answer in one whole sentence."
+_CLOSER = "Answer with the passages' own sentences, changed as little as possible. Add no word of your own."
+_OF_THE_PROMPT = re.compile(r"\bthe (?:passages?|message)\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not|no|none)\b|n't\b")
+SENTENCES = 2
+"""A second try is shown so many sentences that suit the question, and as many that suit the refused answer."""
+
+
+@dataclass
+class _Try:
+    shown: list[Passage]
+    kept: list[Claim] = field(default_factory=list)
+    refused: list[Rejection] = field(default_factory=list)
+    lost_opening: str = ""
+    declined: bool = False
+
+
+@dataclass
+class Answerer:
+    run: RunView
+    model: Model
+    verifier: Verifier
+    ranker: Ranks
+    _judged: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def answer(self) -> Update:
+        """Raises Stop or BadReply."""
+        state, settings = self.run.state, self.run.settings
+        apart = asks_order(state) or all(owed(task, state) for task in state.tasks)
+        groups = [[task] for task in state.tasks] if apart else [state.tasks]
+        tries = [self._part(own, len(groups)) for own in groups]
+        ledger, pinned = dict(state.ledger), list(state.pinned)
+        for own, each in zip(groups, tries, strict=True):
+            ledger |= {task.id: state.entry(task.id).model_copy(update={"missing": []}) for task in own}
+            if not each.kept:
+                task, entry = own[0], state.entry(own[0].id)
+                asked = task.question if groups[1:] else state.brief.request
+                link, leads = leads_from(asked, each.shown)
+                changes = {"missing": [asked], "strikes": entry.strikes + 1, "wanted": wordings([*leads, asked])}
+                entry = entry.model_copy(update=changes)
+                goes_on = entry.strikes < 2 and may_go_on(entry, settings)  # or it will find something to say
+                ledger[task.id] = entry.model_copy(update={"status": "flagged" if goes_on else "gap"})
+                pinned += link
+        verdict = order_of(state, [each.kept for each in tries])
+        self._judged |= {claim.seal: ("", "") for claim in verdict}
+        kept = [*verdict, *(claim for each in tries for claim in each.kept)]
+        said = {claim.text for claim in kept}
+        refused = {one.text: one for one in [*state.rejected, *(one for each in tries for one in each.refused)]}
+        return {
+            "draft": numbered(kept),
+            "judged": state.judged | self._judged,
+            "shown": {"": [Place.of(one) for each in tries for one in each.shown]},
+            "rejected": [one for text, one in refused.items() if text not in said],
+            "dropped": sum(one.text not in said for each in tries if each.kept for one in each.refused),
+            "ledger": ledger,
+            "pinned": list(dict.fromkeys(pinned)),
+            "unwritten": {},
+        }
+
+    def _part(self, tasks: Sequence[Task], parts: int) -> _Try:
+        state, documents = self.run.state, self.run.documents
+        question = tasks[0].question if parts > 1 else ""
+        length = f"about {state.brief.words} words" if state.brief.words else "two to four short, whole sentences"
+        job = _ONE_FACT if asks_order(state) else _ANSWER.format(length=length)
+        first = self._asked(self._passages(tasks, parts), question, job)
+        if first.declined:
+            return first
+        asked = question or state.brief.request
+        kept = first.kept
+        if first.lost_opening:
+            second = self._asked(self._sentences(first.shown, asked, first.lost_opening), question, _CLOSER)
+            said = " ".join(claim.text for claim in second.kept)
+            kept = [*second.kept, *(claim for claim in kept if overlap(claim.text, said) < 0.8)]
+            first.refused += second.refused
+        lapse = lapse_of(kept, first.shown, documents)
+        self._judged |= {claim.seal: ("", "") for claim in lapse}
+        questions = [asked, *(task.question for task in tasks[: len(tasks) == 1])]
+        meant = on_the_point(questions, [*lapse, *kept], first.shown, documents, doubted=bool(first.lost_opening))
+        return replace(first, kept=[*lapse, *kept] * meant)
+
+    def _passages(self, tasks: Sequence[Task], parts: int) -> list[Passage]:
+        """It takes all that it is shown for current, so what has lapsed is left out, unless that is the best."""
+        state, documents, ids = self.run.state, self.run.documents, {task.id for task in tasks}
+        own = [each for each in state.outlined() if each.task in ids]
+        pinned = [each for each in state.pinned if parts == 1 or any(map(each.meets, own))]
+        passages = passages_at([*pinned, *own], documents)
+        lapsed = [documents[each.source].source.outdated or set_aside(f" > {each.heading}") for each in passages]
+        current = [each for each, gone in zip(passages, lapsed, strict=True) if lapsed[0] or not gone]
+        tokens = budget(self.model, reply_tokens(state.brief.words), broad=False, beside=500 * bool(state.thread))
+        return fitted(current, documents, max(min(tokens, 800), tokens // parts))
+
+    def _sentences(self, shown: Sequence[Passage], *queries: str) -> list[Passage]:
+        own = [each for one in shown for each in sentences_of(one, self.run.documents[one.source])]
+        texts, best = [f"{each.title}. {each.quote}" for each in own], set[int]()
+        for query in queries:
+            scores = self.ranker.score(query, texts, multilingual=self.run.state.language != "en")
+            best |= set(sorted(range(len(own)), key=lambda at: -scores[at])[:SENTENCES])
+        return [own[at] for at in sorted(best)]
+
+    def _asked(self, shown: list[Passage], question: str, job: str) -> _Try:
+        run, state = self.run, self.run.state
+        if not shown:
+            return _Try([], declined=True)
+        brief = brief_of(state, run.settings, question)
+        told = {"brief": brief, "job": job, "context": conversation(state, 1000)}
+        claims = write(self.model, shown, run.documents, "", state.brief.words, small=True, **told).claims
+        aside = [each for each in claims if _OF_THE_PROMPT.search(each.text)]
+        aside = [each for each in aside if not any(_OF_THE_PROMPT.search(one.quote) for one in shown)]
+        lacks = [each for each in aside if _DENIAL.search(each.text) and "passage" in each.text]
+        if not claims or claims[0] in lacks or any(overlap(state.brief.request, one.text) > 0.9 for one in lacks[-1:]):
+            return _Try(shown, declined=True)
+        draft = [each for each in claims if each not in aside]
+        alone = {"draft": draft, "shown": {"": list(map(Place.of, shown))}, "rejected": [], "judged": {}}
+        judged = replace(run, state=ruled(replace(run, state=state.model_copy(update=alone)), self.verifier, None))
+        failed = failures(judged)
+        kept = without(judged.claims, failed)
+        self._judged |= {claim.seal: judged.state.judged[claim.seal] for claim in kept}
+        opening = next((each for each in judged.claims if each.support != "framing"), None)
+        lost = opening.text if opening and opening not in kept else ""
+        return _Try(shown, kept * any(each.support != "framing" for each in kept), list(failed.values()), lost)
