@@ -19,7 +19,7 @@ _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _COPIED_LABEL = re.compile(r"^[^\n|`>]+ > (?:\d[\d.]* )?[A-Z][^\n|`\[]*[^\W_]$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"^\W*NOT FOUND\W*$|\ANOT FOUND", re.MULTILINE)
 _PREAMBLE = re.compile(
-    r"(?:^Answer:|(?:^|(?<=\. )|(?<=- ))(?:The passages? (?:also )?(?:state|mention|note)s? that|According to the passages?,)) (.)",
+    r"(?:^|(?<=[.-] ))(?:Answer:|The passages? (?:also )?\w+ that|According to the passages?,) (.)",
     re.MULTILINE,
 )
 _WRAPPED = re.compile(r"```(?:markdown|md)\n(.*)\n```", re.DOTALL)

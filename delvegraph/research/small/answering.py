@@ -20,8 +20,8 @@ from .point import leads_from, on_the_point
 from .remarks import asks_order, lapse_of, order_of
 
 _ANSWER = (
-    "Answer in {length} that keep to the passages' own words. The first sentence gives the answer itself, and the others"
-    " its exact names, figures and reasons. If the message assumes something false, say what is true instead."
+    "Answer in {length} that keep to the passages' own words. The first sentence gives the answer itself, and the"
+    " others its exact names, figures and reasons. If the message assumes something false, say what is true instead."
 )
 _ONE_FACT = "Answer in one whole sentence."
 _CLOSER = "Answer with the passages' own sentences, changed as little as possible. Add no word of your own."
@@ -40,13 +40,12 @@ class _Try:
     declined: bool = False
 
 
-@dataclass
+@dataclass(frozen=True)
 class Answerer:
     run: RunView
     model: Model
     verifier: Verifier
     ranker: Ranks
-    _judged: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def answer(self) -> Update:
         """Raises Stop or BadReply."""
@@ -66,14 +65,13 @@ class Answerer:
                 goes_on = entry.strikes < 2 and may_go_on(entry, settings)  # or it will find something to say
                 ledger[task.id] = entry.model_copy(update={"status": "flagged" if goes_on else "gap"})
                 pinned += link
-        verdict = order_of(state, [each.kept for each in tries])
-        self._judged |= {claim.seal: ("", "") for claim in verdict}
-        kept = [*verdict, *(claim for each in tries for claim in each.kept)]
+        answers = [each.kept for each in tries]
+        kept = _joined([order_of(state, answers), *answers])
         said = {claim.text for claim in kept}
         refused = {one.text: one for one in [*state.rejected, *(one for each in tries for one in each.refused)]}
         return {
             "draft": numbered(kept),
-            "judged": state.judged | self._judged,
+            "judged": state.judged | {claim.seal: ("", "") for claim in kept},
             "shown": {"": [Place.of(one) for each in tries for one in each.shown]},
             "rejected": [one for text, one in refused.items() if text not in said],
             "dropped": sum(one.text not in said for each in tries if each.kept for one in each.refused),
@@ -95,13 +93,12 @@ class Answerer:
         if first.lost_opening:
             second = self._asked(self._sentences(first.shown, asked, first.lost_opening), question, _CLOSER)
             said = " ".join(claim.text for claim in second.kept)
-            kept = [*second.kept, *(claim for claim in kept if overlap(claim.text, said) < 0.8)]
+            kept = _joined([second.kept, [claim for claim in kept if overlap(claim.text, said) < 0.8]])
             first.refused += second.refused
-        lapse = lapse_of(kept, first.shown, documents)
-        self._judged |= {claim.seal: ("", "") for claim in lapse}
+        kept = _joined([lapse_of(kept, first.shown, documents), kept])
         questions = [asked, *(task.question for task in tasks[: len(tasks) == 1])]
-        meant = on_the_point(questions, [*lapse, *kept], first.shown, documents, doubted=bool(first.lost_opening))
-        return replace(first, kept=[*lapse, *kept] * meant)
+        meant = on_the_point(questions, kept, first.shown, documents, doubted=bool(first.lost_opening))
+        return replace(first, kept=kept * meant)
 
     def _passages(self, tasks: Sequence[Task], parts: int) -> list[Passage]:
         """It takes all that it is shown for current, so what has lapsed is left out, unless that is the best."""
@@ -139,7 +136,16 @@ class Answerer:
         judged = replace(run, state=ruled(replace(run, state=state.model_copy(update=alone)), self.verifier, None))
         failed = failures(judged)
         kept = without(judged.claims, failed)
-        self._judged |= {claim.seal: judged.state.judged[claim.seal] for claim in kept}
         opening = next((each for each in judged.claims if each.support != "framing"), None)
         lost = opening.text if opening and opening not in kept else ""
         return _Try(shown, kept * any(each.support != "framing" for each in kept), list(failed.values()), lost)
+
+
+def _joined(texts: Sequence[Sequence[Claim]]) -> list[Claim]:
+    """Prose runs on in one paragraph."""
+    joined: list[Claim] = []
+    for own in filter(None, texts):
+        runs_on = bool(joined) and joined[-1].shape == own[0].shape == "prose" and not joined[-1].depth
+        shift = joined[-1].paragraph - own[0].paragraph + (not runs_on) if joined else 0
+        joined += [each.model_copy(update={"paragraph": each.paragraph + shift}) for each in own]
+    return joined
