@@ -39,7 +39,7 @@ def is_small(state: State, settings: Settings) -> bool:
 
 def length_of(state: State, settings: Settings) -> int:
     """The words to aim at, or 0 for as few as the question allows."""
-    share = 0.75 if state.brief.form or settings.depth != "standard" else 0.4  # a question wants less than a report
+    share = 0.75 if state.brief.form or settings.depth != "standard" else 0.35  # a question wants less than a report
     return state.brief.words or int(settings.word_limit() * share * state.brief.broad)
 
 
