@@ -24,8 +24,9 @@ _OVERVIEW = (
     "Use at most {words} words. Open with a sentence or two that answer, with your recommendation if one is asked for."
     " Then give every main point, the most important first, arranged as the message puts it: one list if that will do,"
     " and headings only for its separate parts. Give each point a short label in its established term, and one plain,"
-    " short sentence. Merge what belongs together, and repeat nothing from the opening. Leave out incidental figures and"
-    " cases, explanations of your own, and whatever answers another question. Who or what something is needs only prose."
+    " short sentence. Merge what belongs together, and repeat nothing from the opening. Leave out incidental figures"
+    " and cases, explanations of your own, and whatever answers another question. Who or what something is needs only"
+    " prose."
 )
 _POINTS = (
     "Answer in one sentence. Then list every different point that the passages make on it, each as one whole sentence"

@@ -19,9 +19,11 @@ _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _COPIED_LABEL = re.compile(r"^[^\n|`>]+ > (?:\d[\d.]* )?[A-Z][^\n|`\[]*[^\W_]$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"^\W*NOT FOUND\W*$|\ANOT FOUND", re.MULTILINE)
 _PREAMBLE = re.compile(
-    r"(?:^|(?<=[.-] ))(?:Answer:|The passages? (?:also )?\w+ that|According to the passages?,) (.)",
-    re.MULTILINE,
+    r"(?:^|(?<=[.-] ))(?:\w+, )?(?:answer:|the passages? (?:also )?\w+ that|according to the passages?,"
+    r"|the message assumes [^.]*?, but) (.)",
+    re.MULTILINE | re.IGNORECASE,
 )
+"""A small model's words about its prompt, before what it has to say."""
 _WRAPPED = re.compile(r"```(?:markdown|md)\n(.*)\n```", re.DOTALL)
 
 

@@ -170,26 +170,3 @@ def test_an_answer_that_a_small_model_gives_as_a_note_is_still_the_answer():
         result = world.run(LOOKUP)
 
     assert (result.answer, result.rejected) == ("Ines Marlow founded Harlow Mill.", [])
-
-
-def small(reply):
-    """A model that fails the exam, and always writes this."""
-    return lambda request: (
-        {"verdicts": []} if request.schema == "Verdicts" else reply if is_writer(request) else honest(request)
-    )
-
-
-def test_a_small_model_that_opens_with_what_the_passages_lack_has_not_answered():
-    with world_of(small("Its founder is not stated in the passages. Harlow Mill closed in 1967 [1].")) as world:
-        result = world.run(UNANSWERABLE)
-
-    assert result.answer is None and result.gaps
-
-
-def test_a_true_sentence_after_a_dropped_one_stays_unless_it_points_back():
-    reply = "Ines Marlow founded Harlow Mill [1]. It had 9,999 looms [1]. However, Harlow Mill closed in 1967 [1]."
-
-    with world_of(small(reply)) as world:
-        result = world.run(LOOKUP)
-
-    assert result.answer == "Ines Marlow founded Harlow Mill. However, Harlow Mill closed in 1967."

@@ -55,9 +55,7 @@ def message_in(request):
 
 def passages_in(request):
     """By number, each passage with its label."""
-    ending = (
-        r"^(?:Today is|Answer in one sentence|Use only the|The request:|Your \w+|The \w+ (?:so far|answers|already))"
-    )
+    ending = r"^(?:Today is|Message:|The request:|Your \w+|The \w+ (?:so far|answers|already))"
     parts = re.split(r"^\[(\d+)\] ", re.split(ending, request.prompt, flags=re.MULTILINE)[0], flags=re.MULTILINE)
     return {int(number): text.strip() for number, text in zip(parts[1::2], parts[2::2], strict=True)}
 

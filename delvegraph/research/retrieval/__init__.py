@@ -3,5 +3,6 @@
 from .fitting import fitted
 from .labels import shown, shown_all
 from .ranking import by_words, ranked
+from .standing import successor_of
 
-__all__ = ["by_words", "fitted", "ranked", "shown", "shown_all"]
+__all__ = ["by_words", "fitted", "ranked", "shown", "shown_all", "successor_of"]

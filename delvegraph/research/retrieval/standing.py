@@ -43,9 +43,14 @@ def _series(document: Document) -> str:
     return re.split(r"(?:[^\W\d]+ )?\d", document.source.title, maxsplit=1)[0]
 
 
+def successor_of(document: Document) -> str:
+    named = document.source.outdated and _SUCCESSOR.search(document.text[:2000])
+    return named[1] if named else ""
+
+
 def _with_successor(scores: dict[Place, float], documents: Mapping[str, Document]) -> dict[Place, float]:
     """If the best source names what replaced it, that takes its place, whatever words it uses."""
     best = next(iter(scores))
-    named = documents[best[0]].source.outdated and _SUCCESSOR.search(documents[best[0]].text[:2000])
-    heir = next((each for each in scores if named and overlap(named[1], documents[each[0]].source.title) == 1), None)
+    named = successor_of(documents[best[0]])
+    heir = next((each for each in scores if named and overlap(named, documents[each[0]].source.title) == 1), None)
     return scores | {heir: scores[best]} if heir else scores

@@ -1,42 +1,74 @@
 """Whether true sentences answer the question, and where to look if they do not."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
 
 from delvegraph.checks import names
 from delvegraph.state import Claim, Document, Passage, Place
 from delvegraph.text import fold, language_of, overlap, sentences, terms
-from delvegraph.tools import QUERY_MARK
+from delvegraph.tools import QUERY_MARK, Ranks
 
-COVERED = 0.6
+COVERED = 0.5
 """The share of a question's terms that an answer and its passages must hold."""
-COVERED_IN_DOUBT = 0.75
-"""The same, where the model's first answer was refused. It pads an invention with true facts that answer nothing."""
+COVERED_IN_DOUBT = 0.85
+"""The same for one fact, where a sentence was refused: it pads an invention with true facts that answer nothing."""
+UNRELATED = -5
+"""The ranker's score under which an answer is on another subject."""
 LEADS = 2
+_ONE_FACT = re.compile(
+    r"\b(?:who|whom|when|where|which|how (?:many|much)|what (?:year|was|is the name))\b", re.IGNORECASE
+)
 
 
-def on_the_point(
-    questions: Sequence[str],
-    claims: Sequence[Claim],
-    shown: Sequence[Passage],
-    documents: Mapping[str, Document],
-    *,
-    doubted: bool,
-) -> bool:
-    """One wording of the question will do. A passage that leads to a cited one, as a link of a chain, counts too."""
-    cited = [each for each in shown if any(Place.of(each).meets(span) for one in claims for span in one.evidence)]
-    sources = [documents[span.source].source for claim in claims for span in claim.evidence]
-    if any(QUERY_MARK in each.url or each.language != language_of(questions[0]) for each in sources):
-        return True  # words cannot tell
-    said = " ".join([*(claim.text for claim in claims), *map(_whole, cited)])
-    links = [each for each in shown if each.source not in {one.source for one in cited} and _linked(each, cited, said)]
-    held = set(terms(" ".join([said, *map(_whole, links), *(each.published or "" for each in sources)])))
+def wants_one_fact(question: str) -> bool:
+    """English only."""
+    return bool(_ONE_FACT.search(question))
 
-    def covered(question: str) -> bool:
-        asked = set(terms(question))
-        undated = any(term.isdigit() and len(term) == 4 for term in asked - held)
-        return not undated and len(asked & held) >= len(asked) * (COVERED_IN_DOUBT if doubted else COVERED)
 
-    return bool(claims) and any(map(covered, questions))
+@dataclass(frozen=True)
+class Point:
+    wordings: Sequence[str]
+    """Of the question. One will do."""
+    shown: Sequence[Passage]
+    documents: Mapping[str, Document]
+    ranker: Ranks
+
+    def met_by(self, claims: Sequence[Claim], *, doubted: bool) -> bool:
+        """A passage that leads to a cited one, as a link of a chain, counts as part of the answer."""
+        spans = [span for claim in claims for span in claim.evidence]
+        sources = [self.documents[span.source].source for span in spans]
+        language = language_of(self.wordings[0])
+        if not spans or any(QUERY_MARK in each.url or each.language != language for each in sources):
+            return bool(spans)  # words cannot tell
+        cited = [each for each in self.shown if any(map(Place.of(each).meets, spans))]
+        labels = [*(f"{each.title} {each.heading}" for each in cited), *(f"{s.name} {s.published}" for s in sources)]
+        text = " ".join(claim.text for claim in claims)
+        said = " ".join([text, *(span.quote for span in spans), *labels])
+        others = [each for each in self.shown if each.source not in {one.source for one in cited}]
+        links = [_whole(each) for each in others if _linked(each, cited, said)]
+        near = " ".join([said, *links])
+        around = " ".join([near, *map(_whole, cited)])
+
+        def meets(question: str) -> bool:
+            """Its names and years must be in the answer itself. Without doubt, its other words may stand around."""
+            strict = doubted and wants_one_fact(question)
+            subjects = [*names(question), *re.findall(r"\b\d{4}\b", question)]
+            return (
+                all(_share(each, near) >= 0.5 for each in subjects)
+                and _share(question, near if strict else around) >= (COVERED_IN_DOUBT if strict else COVERED)
+                and bool(links or self.ranker.score(question, [text], multilingual=language != "en")[0] > UNRELATED)
+            )
+
+        return any(map(meets, self.wordings))
+
+
+def _share(text: str, other: str) -> float:
+    """As `overlap`, allowing for a slip in spelling."""
+    asked, held = set(terms(text)), set(terms(other))
+    slips = [term for term in asked - held if term.isalpha() and get_close_matches(term, held, 1, 0.85)]
+    return (len(asked & held) + len(slips)) / len(asked) if asked else 1
 
 
 def _whole(passage: Passage) -> str:

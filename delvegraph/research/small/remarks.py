@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from delvegraph.checks import figures
+from delvegraph.checks import figures, names
 from delvegraph.render import labels_for
 from delvegraph.state import Claim, Document, Evidence, Passage, State
 from delvegraph.text import language_of, overlap, terms
@@ -30,6 +30,7 @@ def order_of(state: State, answers: Sequence[Sequence[Claim]]) -> list[Claim]:
         words = task.question.rstrip("?").split()
         own = [at for at, word in enumerate(words) if word not in other.question.rstrip("?").split()]
         name = " ".join(words[own[0] : own[-1] + 1]) if own else ""
+        name = next((each for each in names(task.question) if name and name in each), name)
         sure = terms(name) and overlap(name, state.brief.message) == 1 and not re.search(r"\bB\.?C", claim.text)
         sides += [(year, name) for year in years if sure and len(years) == 1 and year.isdigit()]
     if len({year for year, _ in sides}) < 2:
@@ -52,4 +53,4 @@ def lapse_of(claims: Sequence[Claim], shown: Sequence[Passage], documents: Mappi
 
 
 def _derived(text: str, evidence: list[Evidence]) -> Claim:
-    return Claim(text=text, section="", support="derived", score=1, evidence=evidence)
+    return Claim(text=text, section="", support="derived", score=1, paragraph=0, evidence=evidence)
