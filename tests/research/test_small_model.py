@@ -148,3 +148,19 @@ def test_it_is_not_shown_what_was_replaced_and_a_lapsed_source_is_called_so():
 
     assert permit.answer == fee and "30 euros" not in calls(world, None)[0].prompt
     assert garden.answer == f"“Roof garden”: not in force (Status: Rejected). {noon}"
+
+
+def test_a_replaced_source_is_shown_when_the_question_names_it():
+    docs = library(old_txt="Title: Parking\nStatus: Superseded\nSuperseded-By: 2\n\nA parking permit costs 30 euros.")
+    (docs / "new.txt").write_text("Title: Parking 2\n\nA parking permit costs 45 euros.")
+
+    result = ran("What does a permit cost in old.txt?", small("A permit costs 30 euros."), docs=[docs], search=[])
+
+    assert result.answer == "“Parking”: not in force (Status: Superseded). A permit costs 30 euros."
+
+
+def test_a_stop_keeps_the_part_that_was_answered():
+    result = ran(DOUBLE, small(by_question({LOOKUP: FOUNDER})), max_calls=2)
+
+    assert (result.status, result.answer) == ("stopped", FOUNDER)
+    assert [each.task for each in result.gaps] == ["Who built the Selden Head lighthouse?"]

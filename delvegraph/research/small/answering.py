@@ -1,21 +1,22 @@
 """One question a call, checked at once: an answer that fails or misses the point sends its task round again."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from delvegraph.checks import RunView, may_go_on, owed, set_aside
-from delvegraph.state import Claim, Passage, Place, Rejection, Task, Update
+from delvegraph.errors import BadReply, Stop
+from delvegraph.state import Claim, Passage, Place, Stopped, Task, Update
 from delvegraph.text import overlap
 from delvegraph.tools import Model, Ranks, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..evidence import budget, passages_at
-from ..gating import failures, ruled, without
 from ..markdown import numbered
-from ..plan import conversation, wordings
+from ..plan import wordings
 from ..retrieval import fitted, successor_of
-from ..writing import brief_of, reply_tokens, write
+from ..writing import reply_tokens
+from .attempts import Attempt, attempt
 from .point import Point, leads_from, wants_one_fact
 from .remarks import asks_order, lapse_of, order_of
 
@@ -26,21 +27,8 @@ _ANSWER = (
 _ONE_FACT = "Answer in one whole sentence."
 _CLOSER = "Answer in one or two short sentences. Use only words that stand in the passages."
 _GROUNDS = "Give the two most exact details that bear on this, with their names and figures, each as a whole sentence."
-_OF_THE_PROMPT = re.compile(r"\bthe (?:passages?|message)\b|^Message:", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:not|no|none)\b|n't\b", re.IGNORECASE)
-_TAIL = re.compile(r"(?<=.{40}), (?:which|who|as shown|as it|[a-z]{3,}ing (?:that|the|it|a|an|for|to)) .*\.$")
-"""It ends a true sentence with a flourish of its own. The sentence is then judged without it."""
 SENTENCES = 2
 """A second try is shown so many sentences that suit the question, and as many that suit the refused answer."""
-
-
-@dataclass
-class _Try:
-    shown: list[Passage]
-    kept: list[Claim] = field(default_factory=list)
-    refused: list[Rejection] = field(default_factory=list)
-    lost_opening: str = ""
-    declined: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,13 +39,18 @@ class Answerer:
     ranker: Ranks
 
     def answer(self) -> Update:
-        """Raises Stop or BadReply."""
+        """Raises BadReply. A stop keeps the parts that were answered before it."""
         state, settings = self.run.state, self.run.settings
         apart = asks_order(state) or all(owed(task, state) for task in state.tasks)
         groups = [[task] for task in state.tasks] if apart else [state.tasks]
-        tries = [self._part(own, len(groups)) for own in groups]
+        tries, stopped = [], state.stopped
+        try:
+            for own in groups:
+                tries.append(self._part(own, len(groups)))
+        except Stop as stop:
+            stopped = stopped or Stopped.by(stop)
         ledger, pinned = dict(state.ledger), list(state.pinned)
-        for own, each in zip(groups, tries, strict=True):
+        for own, each in zip(groups, tries, strict=False):
             ledger |= {task.id: state.entry(task.id).model_copy(update={"missing": []}) for task in own}
             if not each.kept:
                 task, entry = own[0], state.entry(own[0].id)
@@ -81,14 +74,16 @@ class Answerer:
             "ledger": ledger,
             "pinned": list(dict.fromkeys(pinned)),
             "unwritten": {},
+            "stopped": stopped,
         }
 
-    def _part(self, tasks: Sequence[Task], parts: int) -> _Try:
+    def _part(self, tasks: Sequence[Task], parts: int) -> Attempt:
         state, documents = self.run.state, self.run.documents
         question = tasks[0].question if parts > 1 else ""
         length = f"about {state.brief.words} words" if state.brief.words else "two to four short, whole sentences"
         job = _ONE_FACT if asks_order(state) else _ANSWER.format(length=length)
-        first = self._asked(self._passages(tasks, parts), question, job)
+        ask = partial(attempt, self.run, self.model, self.verifier)
+        first = ask(self._passages(tasks, parts), question, job)
         asked = question or state.brief.request
         point = Point(
             [asked, *(each.question for each in tasks[: len(tasks) == 1])], first.shown, documents, self.ranker
@@ -103,7 +98,12 @@ class Answerer:
         if first.declined or (kept and not bare):
             return replace(first, kept=kept)
         closest = self._sentences(first.shown, asked, kept[0].text if kept else first.lost_opening)
-        second = self._asked(closest, question, _GROUNDS if kept else _CLOSER)
+        try:
+            second = ask(closest, question, _GROUNDS if kept else _CLOSER)
+        except (BadReply, Stop) as error:
+            if isinstance(error, Stop) and not kept:
+                raise
+            second = Attempt(closest)
         more = second.kept[:SENTENCES]  # it may go on to copy them all
         if kept:
             return replace(first, kept=_joined([kept, _new(more, kept)]))
@@ -111,14 +111,15 @@ class Answerer:
         return replace(first, kept=kept, refused=[*first.refused, *second.refused])
 
     def _passages(self, tasks: Sequence[Task], parts: int) -> list[Passage]:
-        """It takes all that it is shown for current, so what has lapsed is left out, unless it is best and has no heir."""
+        """It takes all that it is shown for current, so what has lapsed is left out, unless it is what is asked for."""
         state, documents, ids = self.run.state, self.run.documents, {task.id for task in tasks}
         own = [each for each in state.outlined() if each.task in ids]
         pinned = [each for each in state.pinned if parts == 1 or any(map(each.meets, own))]
         passages = passages_at([*pinned, *own], documents)
         best = {each.source for each in passages[:1] if not successor_of(documents[each.source])}
-        lapsed = {id_ for id_, each in documents.items() if each.source.outdated} - best
-        current = [each for each in passages if each.source not in lapsed and not set_aside(f" > {each.heading}")]
+        lapsed = {id_ for id_, each in documents.items() if each.source.outdated and each.source.url not in state.named}
+        aside = [each for each in passages if _given_up(each) and not _given_up(passages[0])]
+        current = [each for each in passages if each.source not in lapsed - best and each not in aside]
         tokens = budget(self.model, reply_tokens(state.brief.words), broad=False, beside=500 * bool(state.thread))
         return fitted(current or passages, documents, max(min(tokens, 800), tokens // parts))
 
@@ -130,37 +131,9 @@ class Answerer:
             best |= set(sorted(range(len(own)), key=lambda at: -scores[at])[:SENTENCES])
         return [own[at] for at in sorted(best)]
 
-    def _asked(self, shown: list[Passage], question: str, job: str) -> _Try:
-        run, state = self.run, self.run.state
-        if not shown:
-            return _Try([], declined=True)
-        brief = brief_of(state, run.settings, question)
-        told = {"brief": brief, "job": job, "context": conversation(state, 1000)}
-        claims = write(self.model, shown, run.documents, "", state.brief.words, small=True, **told).claims
-        aside = [each for each in claims if _OF_THE_PROMPT.search(each.text)]
-        aside = [each for each in aside if not any(_OF_THE_PROMPT.search(one.quote) for one in shown)]
-        lacks = [each for each in aside if _DENIAL.search(each.text) and "passage" in each.text]
-        declined = not claims or any(overlap(question or state.brief.request, each.text) > 0.6 for each in lacks)
-        declined = declined or claims[0] in lacks
-        # Having declined, it goes on to guess. Only a denial is heard then, since the question may be mistaken.
-        draft = [each for each in claims if each not in aside and (not declined or _DENIAL.search(each.text))]
-        judged, failed = self._gated(draft, shown, question)
-        if heads := {id_: head for id_, each in failed.items() if (head := _TAIL.sub(".", each.text)) != each.text}:
-            draft = [c.model_copy(update={"text": heads[c.id]}) if c.id in heads else c for c in draft]
-            judged, failed = self._gated(draft, shown, question)
-        kept = without(judged, failed)
-        opening = next((each for each in judged if each.support != "framing"), None)
-        lost = opening.text if opening and opening not in kept else ""
-        return _Try(shown, kept * any(each.support != "framing" for each in kept), [*failed.values()], lost, declined)
 
-    def _gated(
-        self, draft: list[Claim], shown: Sequence[Passage], question: str
-    ) -> tuple[list[Claim], dict[str, Rejection]]:
-        brief = self.run.state.brief.model_copy(update={"request": question} if question else {})
-        alone = {"brief": brief, "draft": draft, "shown": {"": [*map(Place.of, shown)]}, "rejected": [], "judged": {}}
-        run = replace(self.run, state=self.run.state.model_copy(update=alone))
-        run = replace(run, state=ruled(run, self.verifier, None))
-        return run.claims, failures(run)
+def _given_up(passage: Passage) -> bool:
+    return bool(set_aside(f" > {passage.heading}"))
 
 
 def _new(claims: Sequence[Claim], said: Sequence[Claim]) -> list[Claim]:

@@ -22,7 +22,7 @@ def asks_order(state: State) -> bool:
 
 def order_of(state: State, answers: Sequence[Sequence[Claim]]) -> list[Claim]:
     """Entailment passes "born 1900, so younger than born 1926". Any doubt leaves the two dates to the reader."""
-    if not (asks_order(state) and all(len(own) == 1 for own in answers)):
+    if not asks_order(state) or [len(own) for own in answers] != [1, 1]:
         return []
     sides = []
     for task, other, (claim,) in zip(state.tasks, state.tasks[::-1], answers, strict=True):
