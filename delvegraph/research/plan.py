@@ -63,9 +63,10 @@ def planned(state: State, settings: Settings, model: Model) -> tuple[Brief, list
         )
     only_papers = not (settings.backends() or settings.docs) or settings.style == "academic" or settings.scholar
     papers, computed = bool(settings.scholars() and (only_papers or said.get("papers"))), bool(said.get("computed"))
+    short = len(message) < 300 and (state.capable or not items_of(message)[1:])  # or a lost question would seem planned
     tasks = []
     for number, question in enumerate(questions, 1):
-        as_typed = [message] * (len(questions) == 1 and len(message) < 300 and not (state.thread or state.pasted))
+        as_typed = [message] * (len(questions) == 1 and short and not (state.thread or state.pasted))
         others = wordings([question, *map(_line, asked.get(question, [])[:3]), *as_typed])[1:]
         tasks.append(Task(id=f"t{number}", question=question, other_words=others, papers=papers, computed=computed))
     return brief, tasks, said

@@ -164,3 +164,10 @@ def test_a_stop_keeps_the_part_that_was_answered():
 
     assert (result.status, result.answer) == ("stopped", FOUNDER)
     assert [each.task for each in result.gaps] == ["Who built the Selden Head lighthouse?"]
+
+
+def test_a_question_that_its_plan_left_out_is_still_asked():
+    built = "Ada Quist built the Selden Head lighthouse."
+    answers = by_question({LOOKUP: FOUNDER, "Also, who built the Selden Head lighthouse?": built})
+
+    assert ran(DOUBLE, small(answers, Plan=planning(LOOKUP))).answer == f"{FOUNDER} {built}"

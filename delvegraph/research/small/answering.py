@@ -97,7 +97,9 @@ class Answerer:
         bare = len(kept) == 1 and not wants_one_fact(asked) and self.run.settings.style != "answer"
         if first.declined or (kept and not bare):
             return replace(first, kept=kept)
-        closest = self._sentences(first.shown, asked, kept[0].text if kept else first.lost_opening)
+        cited = {span.source for claim in kept for span in claim.evidence}
+        among = [each for each in first.shown if each.source in cited or not kept]
+        closest = self._sentences(among, asked, kept[0].text if kept else first.lost_opening)
         try:
             second = ask(closest, question, _GROUNDS if kept else _CLOSER)
         except (BadReply, Stop) as error:
@@ -106,7 +108,7 @@ class Answerer:
             second = Attempt(closest)
         more = second.kept[:SENTENCES]  # it may go on to copy them all
         if kept:
-            return replace(first, kept=_joined([kept, _new(more, kept)]))
+            return replace(first, kept=_joined([kept, _new(more, kept)[:1]]))
         kept = meant(_joined([more, _new(first.kept, more) * bool(first.lost_opening)]), doubted=True)
         return replace(first, kept=kept, refused=[*first.refused, *second.refused])
 
