@@ -1,7 +1,4 @@
-"""The scorers' speed and memory: python -m delvegraph.eval.benchmarks.scorers CLAIMS.jsonl [COUNT]
-
-It uses only what 0.1.0 had too, so run as a file with that release installed, it measures that release.
-"""
+"""The scorers' speed and memory: python -m delvegraph.eval.benchmarks.scorers CLAIMS.jsonl [COUNT]"""
 
 import resource
 import sys
