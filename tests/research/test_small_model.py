@@ -171,3 +171,13 @@ def test_a_question_that_its_plan_left_out_is_still_asked():
     answers = by_question({LOOKUP: FOUNDER, "Also, who built the Selden Head lighthouse?": built})
 
     assert ran(DOUBLE, small(answers, Plan=planning(LOOKUP))).answer == f"{FOUNDER} {built}"
+
+
+def test_a_guess_that_splices_two_unrelated_sources_is_no_answer():
+    docs = library(
+        tarn_md="# Tarnby\n\nTarnby is a village in the county of Aldshire.",
+        reyl_md="# Tomas Reyl\n\nTomas Reyl was the first sheriff of Westmark.",
+    )
+    replies = small("Tarnby had 9,999 sheriffs.", "The first sheriff of the county of Tarnby was Tomas Reyl.")
+
+    assert ran("Who was the first sheriff of the county of Tarnby?", replies, docs=[docs], search=[]).answer is None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import combinations
 
 from delvegraph.checks import names
 from delvegraph.state import Claim, Document, Passage, Place
@@ -56,7 +57,8 @@ class Point:
             strict = doubted and wants_one_fact(question)
             subjects = [*names(question), *re.findall(r"\b\d{4}\b", question)]
             return (
-                all(_share(each, near) >= 0.5 for each in subjects)
+                not (strict and _spliced(claims[0], self.shown))
+                and all(_share(each, near) >= 0.5 for each in subjects)
                 and _share(question, near if strict else around) >= (COVERED_IN_DOUBT if strict else COVERED)
                 and bool(links or self.ranker.score(question, [text], multilingual=language != "en")[0] > UNRELATED)
             )
@@ -73,6 +75,13 @@ def _share(text: str, other: str) -> float:
 
 def _whole(passage: Passage) -> str:
     return f"{passage.title} {passage.heading} {passage.quote}"
+
+
+def _spliced(claim: Claim, shown: Sequence[Passage]) -> bool:
+    """Entailment passes a sentence made of two sources, though neither names the other."""
+    cited = [each for each in shown if any(map(Place.of(each).meets, claim.evidence))]
+    pairs = [(one, other) for one, other in combinations(cited, 2) if one.source != other.source]
+    return bool(pairs) and not any(_linked(one, [other], other.quote) for one, other in pairs)
 
 
 def _linked(passage: Passage, cited: Sequence[Passage], said: str) -> bool:
