@@ -15,6 +15,8 @@ def topical_mismatch(run: RunView) -> list[Problem]:
     """With no judge: the question names something that the answer's sources do not."""
     state = run.state
     cited = {span.source for claim in run.written for span in claim.evidence} | {each.source for each in state.pinned}
+    if run.settings.on("judge"):  # a model that failed the exam names no links, so any passage may be one
+        cited |= {each.source for each in state.shown.get("", [])}
     documents = [run.documents[id_] for id_ in cited if id_ in run.documents]
     english = state.language == "en" and all(each.source.language == "en" for each in documents)
     if state.capable or state.brief.broad or not english or sum(owed(task, state) for task in state.tasks) > 1:
