@@ -2,8 +2,10 @@
 
 import pytest
 
+from delvegraph.tools import Entailment
+from tests.support.scorers import WordEntailer
 from tests.support.world import CHAIN, COMPARISON, DOUBLE, LOOKUP, UNANSWERABLE, message_in, passages_in, world_of
-from tests.trust.kit import calls, library, model, planning, ran
+from tests.trust.kit import calls, library, model, planning, ran, run_with
 
 FOUNDER = "Ines Marlow founded Harlow Mill."
 HOUSED = "The building has housed the Eskby Textile Museum since 1981."
@@ -181,3 +183,24 @@ def test_a_guess_that_splices_two_unrelated_sources_is_no_answer():
     replies = small("Tarnby had 9,999 sheriffs.", "The first sheriff of the county of Tarnby was Tomas Reyl.")
 
     assert ran("Who was the first sheriff of the county of Tarnby?", replies, docs=[docs], search=[]).answer is None
+
+
+def test_a_passage_copied_with_its_label_is_left_out():
+    docs = library(notes_md=f"# Harlow Mill\n\n{FOUNDER} Harlow Mill closed in 1967.")
+
+    result = ran(LOOKUP, small(f"{FOUNDER}\n\nHarlow Mill (notes.md) closed in 1967."), docs=[docs], search=[])
+
+    assert result.answer == FOUNDER
+
+
+@pytest.mark.parametrize(("strictness", "kept"), [("balanced", False), ("lenient", True)])
+def test_a_sentence_that_the_local_judges_only_just_pass_is_refused(strictness, kept):
+    class Unsure(WordEntailer):
+        def _one(self, evidence, claim):
+            return Entailment(min(0.3, super()._one(evidence, claim).entailed), 0.1)
+
+    with world_of(small(FOUNDER)) as world:
+        result = run_with(world, LOOKUP, Unsure(), strictness=strictness)
+
+    assert (result.answer == FOUNDER) == kept
+    assert kept or "strays" in result.rejected[0].reason

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from delvegraph.checks import RunView
 from delvegraph.state import Claim, Passage, Place, Rejection
@@ -13,11 +14,14 @@ from delvegraph.verify.verifier import Verifier
 from ..gating import failures, ruled, without
 from ..plan import conversation
 from ..writing import brief_of, write
+from .point import linked
 
 _OF_THE_PROMPT = re.compile(r"\bthe (?:passages?|message)\b|^Message:", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|no|none)\b|n't\b", re.IGNORECASE)
 _TAIL = re.compile(r"(?<=.{40}), (?:which|who|as shown|as it|[a-z]{3,}ing (?:that|the|it|a|an|for|to)) .*\.$")
 """It ends a true sentence with a flourish of its own. The sentence is then judged without it."""
+CLOSE = 0.75
+"""The score that a sentence needs from the English judges."""
 
 
 @dataclass(frozen=True)
@@ -41,20 +45,53 @@ def attempt(run: RunView, model: Model, verifier: Verifier, shown: list[Passage]
     lacks = [each for each in aside if _DENIAL.search(each.text) and "passage" in each.text]
     brief = state.brief.model_copy(update={"request": question} if question else {})
     declined = not claims or claims[0] in lacks or any(overlap(brief.request, each.text) > 0.6 for each in lacks)
+    labels = [f"({name}" for each in shown if (name := run.documents[each.source].source.name)]
+    aside += [each for each in claims if any(label in each.text for label in labels)]  # a copied passage, with its head
     # Having declined, it goes on to guess. Only a denial is heard then, since the question may be mistaken.
     draft = [each for each in claims if each not in aside and (not declined or _DENIAL.search(each.text))]
-    alone = {"brief": brief, "shown": {"": [*map(Place.of, shown)]}, "rejected": [], "judged": {}}
+    alone = {"brief": brief, "rejected": [], "judged": {}}
     run = replace(run, state=state.model_copy(update=alone))
-    judged, failed = _gated(run, draft, verifier)
+    judged, failed = _gated(run, draft, shown, verifier)
     if heads := {id_: head for id_, each in failed.items() if (head := _TAIL.sub(".", each.text)) != each.text}:
         draft = [each.model_copy(update={"text": heads.get(each.id, each.text)}) for each in draft]
-        judged, failed = _gated(run, draft, verifier)
+        judged, failed = _gated(run, draft, shown, verifier)
     kept = without(judged, failed)
     opening = next((each for each in judged if each.support != "framing"), None)
     lost = opening.text if opening and opening not in kept else ""
     return Attempt(shown, kept * any(each.support != "framing" for each in kept), [*failed.values()], lost, declined)
 
 
-def _gated(run: RunView, draft: Sequence[Claim], verifier: Verifier) -> tuple[list[Claim], dict[str, Rejection]]:
-    run = replace(run, state=ruled(run.with_draft(draft), verifier, None))
+def _gated(
+    run: RunView, draft: Sequence[Claim], shown: Sequence[Passage], verifier: Verifier
+) -> tuple[list[Claim], dict[str, Rejection]]:
+    """The local judges pass too many of this writer's own mixtures, so it is held to more than others."""
+    claims, failed = _ruled(run, draft, shown, verifier)
+    if run.settings.strictness == "lenient":
+        return claims, failed
+    for at, claim in enumerate(claims):
+        if claim.id not in failed and (alone := _main_source(claim, shown)):
+            uncited = claim.model_copy(update={"evidence": []})
+            (claims[at],), refused = _ruled(run, [uncited], alone, verifier)
+            failed |= refused
+        if claim.id not in failed and 0 < claims[at].score < CLOSE and run.state.language == "en":
+            reason = "it strays too far from the source's words"
+            failed[claim.id] = Rejection(text=claim.text, check="nli_unsupported", reason=reason)
+    return claims, failed
+
+
+def _ruled(
+    run: RunView, draft: Sequence[Claim], shown: Sequence[Passage], verifier: Verifier
+) -> tuple[list[Claim], dict[str, Rejection]]:
+    state = run.state.model_copy(update={"draft": list(draft), "shown": {"": [*map(Place.of, shown)]}})
+    run = replace(run, state=ruled(replace(run, state=state), verifier, None))
     return run.claims, failures(run)
+
+
+def _main_source(claim: Claim, shown: Sequence[Passage]) -> list[Passage]:
+    """Where a sentence joins sources of which none names another, the passages of the one that must back it alone."""
+    cited = [each for each in shown if any(map(Place.of(each).meets, claim.evidence))]
+    pairs = [(one, other) for one, other in combinations(cited, 2) if one.source != other.source]
+    if not pairs or any(linked(one, [other], other.quote) for one, other in pairs):
+        return []
+    main = max(cited, key=lambda each: overlap(claim.text, each.quote)).source
+    return [each for each in shown if each.source == main]

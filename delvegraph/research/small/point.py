@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import combinations
 
 from delvegraph.checks import names
 from delvegraph.state import Claim, Document, Passage, Place
@@ -48,7 +47,7 @@ class Point:
         text = " ".join(claim.text for claim in claims)
         said = " ".join([text, *(span.quote for span in spans), *labels])
         others = [each for each in self.shown if each.source not in {one.source for one in cited}]
-        links = [_whole(each) for each in others if _linked(each, cited, said)]
+        links = [_whole(each) for each in others if linked(each, cited, said)]
         near = " ".join([said, *links])
         around = " ".join([near, *map(_whole, cited)])
 
@@ -57,8 +56,7 @@ class Point:
             strict = doubted and wants_one_fact(question)
             subjects = [*names(question), *re.findall(r"\b\d{4}\b", question)]
             return (
-                not (strict and _spliced(claims[0], self.shown))
-                and all(_share(each, near) >= 0.5 for each in subjects)
+                all(_share(each, near) >= 0.5 for each in subjects)
                 and _share(question, near if strict else around) >= (COVERED_IN_DOUBT if strict else COVERED)
                 and bool(links or self.ranker.score(question, [text], multilingual=language != "en")[0] > UNRELATED)
             )
@@ -77,14 +75,8 @@ def _whole(passage: Passage) -> str:
     return f"{passage.title} {passage.heading} {passage.quote}"
 
 
-def _spliced(claim: Claim, shown: Sequence[Passage]) -> bool:
-    """Entailment passes a sentence made of two sources, though neither names the other."""
-    cited = [each for each in shown if any(map(Place.of(each).meets, claim.evidence))]
-    pairs = [(one, other) for one, other in combinations(cited, 2) if one.source != other.source]
-    return bool(pairs) and not any(_linked(one, [other], other.quote) for one, other in pairs)
-
-
-def _linked(passage: Passage, cited: Sequence[Passage], said: str) -> bool:
+def linked(passage: Passage, cited: Sequence[Passage], said: str) -> bool:
+    """What is said names its source, or it names a cited one."""
     named = [(passage.title, said), *((each.title, passage.quote) for each in cited)]
     return any(terms(title) and fold(title.partition(" (")[0]) in fold(text) for title, text in named)
 
