@@ -23,15 +23,15 @@ class Download(NamedTuple):
 
 BUILTIN_REPOSITORY, BUILTIN_FILE = "ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"
 DOWNLOADS = {
-    "cross-encoder/ms-marco-MiniLM-L6-v2": Download("ranks passages", 90, "Apache-2.0"),
-    "sentence-transformers/all-MiniLM-L6-v2": Download("compares meanings", 90, "Apache-2.0"),
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": Download("checks sentences", 380, "MIT"),
-    "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Download("checks doubtful sentences", 880, "MIT"),
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": Download("ranks passages in other languages", 490, "Apache-2.0"),
+    "cross-encoder/ms-marco-MiniLM-L6-v2": Download("ranks passages", 92, "Apache-2.0"),
+    "sentence-transformers/all-MiniLM-L6-v2": Download("compares meanings", 91, "Apache-2.0"),
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": Download("checks sentences", 378, "MIT"),
+    "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Download("checks doubtful sentences", 879, "MIT"),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": Download("ranks passages in other languages", 488, "Apache-2.0"),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Download(
         "compares meanings in other languages", 480, "Apache-2.0"
     ),
-    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": Download("checks sentences in other languages", 570, "MIT"),
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": Download("checks sentences in other languages", 574, "MIT"),
     BUILTIN_REPOSITORY: Download("plans, reads and writes", 1900, "Apache-2.0"),
 }
 _SECONDS_A_LINE = 10

@@ -110,6 +110,7 @@ def test_history_pages_list_each_thread_once_and_a_follow_up_is_exported_under_i
     monkeypatch.setattr("delvegraph.apps.web.pages.PAGE", 1)
     world.model.reply = talking
     first, other = app.ask(LOOKUP), app.ask(DALE)
+    app.get("/history")  # runs of one second stand in the order in which they were first listed
     why = then(app, first, "follow-up", question=WHY)
 
     newest = app.get("/history").text
