@@ -128,7 +128,7 @@ def test_connect_add_a_folder_converse_read_export_and_find_it_all_again(keyed, 
         user.press(named("button", "Copy"))
         expect(named("button", "Copied")).to_be_visible()
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert "\tInes Marlow founded Harlow Mill. [1]" in copied
+        assert "\tInes Marlow founded Harlow Mill. [1, page 2]" in copied
         assert "1. Harlow Mill" in copied and not set("|*`") & set(copied)
         user.press(page.get_by_text("Export", exact=True).last)
         with page.expect_download() as saved:
