@@ -6,13 +6,13 @@ from itertools import groupby
 from delvegraph.checks import RunView
 from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
-from delvegraph.research.evidence import listed, passages_at
+from delvegraph.research.evidence import cited_among, listed, passages_at
 from delvegraph.research.gating import failures, names_row, view_of, without
 from delvegraph.research.markdown import cited_sentences, marks_for, numbered, with_marks
 from delvegraph.research.roles import Emit, Read
 from delvegraph.research.writing import is_small
 from delvegraph.settings import Settings
-from delvegraph.state import Claim, Event, Passage, Place, Rejection, State, Update
+from delvegraph.state import Claim, Event, Passage, Rejection, State, Update
 from delvegraph.text import overlap
 from delvegraph.tools import Model, count_tokens
 
@@ -84,6 +84,6 @@ def _mended(
 def _passages(block: Sequence[Claim], failed: Mapping[str, Rejection], run: RunView) -> list[Passage]:
     """Those that the block rests on, and the likeliest for each sentence that failed."""
     shown = passages_at(run.state.shown.get(block[0].section, []), run.documents)
-    cited = [each for each in shown if any(Place.of(each).meets(span) for claim in block for span in claim.evidence)]
+    cited = cited_among(shown, block)
     wanted = [claim.text for claim in block if claim.id in failed and shown]
     return [*cited, *(max(shown, key=lambda each: overlap(text, each.quote)) for text in wanted)]

@@ -37,6 +37,11 @@ def passages_at(places: Iterable[Place], documents: Mapping[str, Document]) -> l
     return [passage_at(documents[each.source], each.start, each.end) for each in places if each.source in documents]
 
 
+def cited_among(passages: Iterable[Passage], claims: Iterable[Claim]) -> list[Passage]:
+    spans = [span for claim in claims for span in claim.evidence]
+    return [each for each in passages if any(map(Place.of(each).meets, spans))]
+
+
 def listed(passages: Sequence[Passage], documents: Mapping[str, Document]) -> list[str]:
     return [f"[{number}] {text}\n" for number, text in enumerate(shown_all(passages, documents), 1)]
 

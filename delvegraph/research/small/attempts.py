@@ -11,6 +11,7 @@ from delvegraph.text import overlap
 from delvegraph.tools import Model
 from delvegraph.verify.verifier import Verifier
 
+from ..evidence import cited_among
 from ..gating import failures, ruled, without
 from ..plan import conversation
 from ..writing import brief_of, write
@@ -89,7 +90,7 @@ def _ruled(
 
 def _main_source(claim: Claim, shown: Sequence[Passage]) -> list[Passage]:
     """Where a sentence joins sources of which none names another, the passages of the one that must back it alone."""
-    cited = [each for each in shown if any(map(Place.of(each).meets, claim.evidence))]
+    cited = cited_among(shown, [claim])
     pairs = [(one, other) for one, other in combinations(cited, 2) if one.source != other.source]
     if not pairs or any(linked(one, [other], other.quote) for one, other in pairs):
         return []

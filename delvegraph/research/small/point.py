@@ -10,6 +10,8 @@ from delvegraph.state import Claim, Document, Passage, Place
 from delvegraph.text import fold, language_of, overlap, sentences, terms
 from delvegraph.tools import QUERY_MARK, Ranks
 
+from ..evidence import cited_among
+
 COVERED = 0.5
 """The share of a question's terms that an answer and its passages must hold."""
 COVERED_IN_DOUBT = 0.85
@@ -42,7 +44,7 @@ class Point:
         language = language_of(self.wordings[0])
         if not spans or any(QUERY_MARK in each.url or each.language != language for each in sources):
             return bool(spans)  # words cannot tell
-        cited = [each for each in self.shown if any(map(Place.of(each).meets, spans))]
+        cited = cited_among(self.shown, claims)
         labels = [*(f"{each.title} {each.heading}" for each in cited), *(f"{s.name} {s.published}" for s in sources)]
         text = " ".join(claim.text for claim in claims)
         said = " ".join([text, *(span.quote for span in spans), *labels])
