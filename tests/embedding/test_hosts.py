@@ -47,12 +47,17 @@ class Pages(BaseRetriever):
         return [Document(text, metadata={"title": title}) for title, text in PAGES.items() if "Mill" in title]
 
 
+def example_of(name):
+    """By a string: while a module's `__file__` is a Path, torch cannot be imported, on any thread or ever after."""
+    return runpy.run_path(str(EXAMPLES / name))
+
+
 def host(state, graph, checkpointer=None, context=None):
     return StateGraph(state, context).add_node("research", graph).add_edge(START, "research").compile(checkpointer)
 
 
 def test_the_subgraph_example_runs_sync_and_async(world):
-    example = runpy.run_path(EXAMPLES / "subgraph.py")
+    example = example_of("subgraph.py")
     app, context = example["help_desk"](**world.settings()), example["Customer"]("Ann")
 
     for ticket in (
@@ -74,7 +79,7 @@ def test_the_agent_example_hands_the_agent_a_report(world, monkeypatch):
     model = Agent(messages=iter([AIMessage("", tool_calls=calls), AIMessage("Done.")]))
     settings = world.settings()
     monkeypatch.setenv("DELVEGRAPH_MODEL", settings.pop("model"))
-    agent = runpy.run_path(EXAMPLES / "agent_tool.py")["research_agent"](model, **settings)
+    agent = example_of("agent_tool.py")["research_agent"](model, **settings)
 
     *_, first, second, _ = agent.invoke({"messages": "Tell me."})["messages"]
 
@@ -82,7 +87,7 @@ def test_the_agent_example_hands_the_agent_a_report(world, monkeypatch):
 
 
 def test_the_example_with_the_apps_own_parts_holds_a_conversation(world, capsys):
-    converse = runpy.run_path(EXAMPLES / "own_parts.py")["converse"]
+    converse = example_of("own_parts.py")["converse"]
 
     first, second = converse(ChatOllama(model="mock", base_url=world.model.url), [LOOKUP, WHEN])
 
