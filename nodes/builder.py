@@ -17,7 +17,7 @@ from delvegraph.research.writing import Piece, is_small
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Event, Passage, Place, Reading, State, Stopped, Update
 from delvegraph.text import overlap, sentences
-from delvegraph.tools import Model, Ranks
+from delvegraph.tools import Embeds, Model, Ranks
 from delvegraph.verify.judge import Judge
 from delvegraph.verify.verifier import Verifier
 
@@ -32,6 +32,7 @@ def builder(
     read: Read,
     verifier: Verifier,
     ranker: Ranks,
+    embedder: Embeds | None,
     judge: Judge | None,
     interactive: bool,
     emit: Emit,
@@ -42,10 +43,10 @@ def builder(
         return {**table_of(task, state, documents), **done}
     if not (model and state.outlined()):
         return {"draft": closest(state, documents, QUOTES, ""), **done}
-    if is_small(state, settings) and not (state.brief.broad or state.brief.revises):
+    if is_small(state, settings) and not state.brief.revises:
         emit(Event(kind="stage", text="writing"))
         try:
-            return {**({} if state.draft else Answerer(run, model, verifier, ranker).answer()), **done}
+            return {**({} if state.draft else Answerer(run, model, verifier, ranker, embedder, emit).answer()), **done}
         except BadReply as bad:
             return {"draft": [], "unwritten": {"": _json_in(bad)}, **done}
     faults = dict(state.feedback)

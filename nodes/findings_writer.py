@@ -5,7 +5,7 @@ from delvegraph.prompts import render, replies
 from delvegraph.research.evidence import best_first, budget, passages_at
 from delvegraph.research.retrieval import shown
 from delvegraph.research.roles import Read
-from delvegraph.research.writing import brief_of, length_of, reply_tokens
+from delvegraph.research.writing import brief_of, is_small, length_of, reply_tokens
 from delvegraph.settings import Settings
 from delvegraph.state import Document, Finding, Outline, Section, State, Stopped, Update
 from delvegraph.tools import Model, count_tokens
@@ -28,7 +28,8 @@ def findings_writer(state: State, *, settings: Settings, model: Model, read: Rea
         "draft": state.draft if state.stopped else None,
     }
     words = length_of(state, settings)
-    if not (model and findings and state.brief.broad and settings.on("per_facet")) or state.brief.revises:
+    is_report = state.brief.broad and not (state.brief.revises or is_small(state, settings))
+    if not (model and findings and is_report and settings.on("per_facet")):
         return update
     distinct = list({(each.source, each.start): each for each in findings}.values())
     try:

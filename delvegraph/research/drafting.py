@@ -28,10 +28,6 @@ _OVERVIEW = (
     " and cases, explanations of your own, and whatever answers another question. Who or what something is needs only"
     " prose."
 )
-_POINTS = (
-    "Answer in one sentence. Then list every different point that the passages make on it, each as one whole sentence"
-    " after a dash, in up to {words} words."
-)
 _SECTION = (
     "The report has these sections: {headings}. Write only “{heading}”, in about {words} words and without its heading."
     " {point} Weigh the passages against each other, and do not repeat what the report already says."
@@ -98,8 +94,6 @@ class Drafter:
             job = [_OPENING.format(words=words)]
         elif state.brief.revises:
             job = [_REVISE, f"Use about {words} words." * bool(state.brief.words)]
-        elif small:
-            job = [_POINTS.format(words=state.brief.words or max(words, 500))]
         elif state.brief.broad:
             job = [(_REPORT if state.brief.form or words > 600 else _OVERVIEW).format(words=words)]
         else:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 SUPPORT: dict[str, Support] = {"supported": "verified", "conclusion": "derived", "framing": "framing"}
-_POINTS_BACK = re.compile(r"(?:It|Its|He|She|His|Her|They|Their|This|These|That|Those|So|Therefore)\b")
+POINTS_BACK = re.compile(r"(?:It|Its|He|She|His|Her|They|Their|This|These|That|Those|So|Therefore)\b")
 _LABEL = 8
 """Words. A heading or a row's name of this length at most can be only a label."""
 
@@ -148,7 +148,7 @@ def without(claims: Sequence[Claim], failed: Collection[str]) -> list[Claim]:
     unled = False
     for claim in claims:
         listed = claim.shape in ("step", "item")
-        hangs = bool(lost and lost.block == claim.block and _POINTS_BACK.match(claim.text))
+        hangs = bool(lost and lost.block == claim.block and POINTS_BACK.match(claim.text))
         hangs = hangs or (unled and listed and not claim.text.endswith((".", "。")))  # it would join another list
         lost = claim if claim.id in failed or hangs or (claim.section, claim.paragraph) in nameless else None
         unled = unled if listed else bool(lost) and (claim.shape == "heading" or claim.text.endswith((":", "：")))

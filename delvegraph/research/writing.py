@@ -18,12 +18,14 @@ _NOTE = re.compile(r"(?:^[ \t>*_-]*|(?<=[.\]?] )\**)(FOUND|MISSING|SEARCH|MEANIN
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _COPIED_LABEL = re.compile(r"^[^\n|`>]+ > (?:\d[\d.]* )?[A-Z][^\n|`\[]*[^\W_]$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"^\W*NOT FOUND\W*$|\ANOT FOUND", re.MULTILINE)
+TELLS = r"it (?:also |further )?(?:states|notes|mentions|highlights|emphasizes|discusses)"
 _PREAMBLE = re.compile(
-    r"(?:^|(?<=[.-] ))(?:\w+, )?(?:answer:|the passages? (?:also )?\w+ that|according to the passages?,"
-    r"|the message assumes [^.]*?, but) (.)",
+    rf"(?:^|(?<=[].-] ))(?:\w+, )?(?:answer:|(?:th(?:e|is) passages? (?:also )?\w+|{TELLS}) that"
+    r"|according to the passages?,|the message assumes [^.]*?, but) (.)",
     re.MULTILINE | re.IGNORECASE,
 )
 """A small model's words about its prompt, before what it has to say."""
+_AND_THAT = re.compile(r", and that (?!is |was )(\w)")
 _WRAPPED = re.compile(r"```(?:markdown|md)\n(.*)\n```", re.DOTALL)
 
 
@@ -86,7 +88,12 @@ def write(
     text = model.write("builder", prompt, reply_tokens(words))
     if re.match(r'\s*(?:```json\s*)?\{\s*"\w+":.*\}\s*(?:```)?\s*$', text, re.DOTALL):
         raise BadReply("the reply is JSON", text)
-    return piece_in(_PREAMBLE.sub(lambda found: found[1].upper(), text) if small else text, passages, section)
+    return piece_in(_stated(text) if small else text, passages, section)
+
+
+def _stated(reported: str) -> str:
+    text, count = _PREAMBLE.subn(lambda found: found[1].upper(), reported)
+    return _AND_THAT.sub(lambda found: f". {found[1].upper()}", text) if count else text
 
 
 def piece_in(text: str, passages: Sequence[Passage], section: str) -> Piece:

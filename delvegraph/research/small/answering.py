@@ -1,24 +1,27 @@
 """One question a call, checked at once: an answer that fails or misses the point sends its task round again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from delvegraph.checks import RunView, may_go_on, owed, set_aside
 from delvegraph.errors import BadReply, Stop
 from delvegraph.state import Claim, Passage, Place, Stopped, Task, Update
-from delvegraph.text import overlap
-from delvegraph.tools import Model, Ranks, sentences_of
+from delvegraph.tools import Embeds, Model, Ranks, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..evidence import budget, passages_at
 from ..markdown import numbered
 from ..plan import wordings
 from ..retrieval import fitted, successor_of
+from ..roles import Emit
+from ..streaming import tell
 from ..writing import reply_tokens
 from .attempts import Attempt, attempt
+from .joining import joined, not_yet_said
 from .point import Point, leads_from, wants_one_fact
 from .remarks import asks_order, lapse_of, order_of
+from .survey import Surveyor, unmet_form
 
 _ANSWER = (
     "Answer in {length} that keep to the passages' own words. The first sentence gives the answer itself, and the"
@@ -37,16 +40,20 @@ class Answerer:
     model: Model
     verifier: Verifier
     ranker: Ranks
+    embedder: Embeds | None
+    emit: Emit
 
     def answer(self) -> Update:
         """Raises BadReply. A stop keeps the parts that were answered before it."""
         state, settings = self.run.state, self.run.settings
-        apart = asks_order(state) or all(owed(task, state) for task in state.tasks)
+        apart = not state.brief.broad and (asks_order(state) or all(owed(task, state) for task in state.tasks))
         groups = [[task] for task in state.tasks] if apart else [state.tasks]
         tries, stopped = [], state.stopped
         try:
             for own in groups:
                 tries.append(self._part(own, len(groups)))
+            for longer in self._grown(tries[0]) if state.brief.broad else []:
+                tries[0] = longer
         except Stop as stop:
             stopped = stopped or Stopped.by(stop)
         ledger, pinned = dict(state.ledger), list(state.pinned)
@@ -62,25 +69,28 @@ class Answerer:
                 ledger[task.id] = entry.model_copy(update={"status": "flagged" if goes_on else "gap"})
                 pinned += link
         answers = [each.kept for each in tries]
-        kept = _joined([order_of(state, answers), *answers])
+        kept = joined([order_of(state, answers), *answers])
         said = {claim.text for claim in kept}
         refused = {one.text: one for one in [*state.rejected, *(one for each in tries for one in each.refused)]}
         return {
             "draft": numbered(kept),
-            "judged": state.judged | {claim.seal: ("", "") for claim in kept},
+            "judged": state.judged | _passed(kept),
             "shown": {"": [Place.of(one) for each in tries for one in each.shown]},
             "rejected": [one for text, one in refused.items() if text not in said],
             "dropped": sum(one.text not in said for each in tries if each.kept for one in each.refused),
             "ledger": ledger,
             "pinned": list(dict.fromkeys(pinned)),
             "unwritten": {},
+            "lacking": " ".join(filter(None, [*(each.lacking for each in tries), unmet_form(state.brief)]))
+            * bool(kept),
             "stopped": stopped,
         }
 
     def _part(self, tasks: Sequence[Task], parts: int) -> Attempt:
         state, documents = self.run.state, self.run.documents
         question = tasks[0].question if parts > 1 else ""
-        length = f"about {state.brief.words} words" if state.brief.words else "two to four short, whole sentences"
+        words = state.brief.words * (not state.brief.broad)
+        length = f"about {words} words" if words else "two to four short, whole sentences"
         job = _ONE_FACT if asks_order(state) else _ANSWER.format(length=length)
         ask = partial(attempt, self.run, self.model, self.verifier)
         first = ask(self._passages(tasks, parts), question, job)
@@ -90,11 +100,12 @@ class Answerer:
         )
 
         def meant(claims: list[Claim], *, doubted: bool) -> list[Claim]:
-            claims = _joined([[] if first.declined else lapse_of(claims, first.shown, documents), claims])
+            claims = joined([[] if first.declined else lapse_of(claims, first.shown, documents), claims])
             return claims * point.met_by(claims, doubted=doubted)
 
         kept = [] if first.lost_opening else meant(first.kept, doubted=first.declined or bool(first.refused))
-        bare = len(kept) == 1 and not wants_one_fact(asked) and self.run.settings.style != "answer"
+        enough = wants_one_fact(asked) or state.brief.broad or self.run.settings.style == "answer"
+        bare = len(kept) == 1 and not enough
         if first.declined or (kept and not bare):
             return replace(first, kept=kept)
         cited = {span.source for claim in kept for span in claim.evidence}
@@ -108,11 +119,28 @@ class Answerer:
             second = Attempt(closest)
         more = second.kept[:SENTENCES]  # it may go on to copy them all
         if kept:
-            return replace(first, kept=_joined([kept, _new(more, kept)[:1]]))
-        kept = meant(_joined([more, _new(first.kept, more) * bool(first.lost_opening)]), doubted=True)
+            return replace(first, kept=joined([kept, not_yet_said(more, kept)[:1]]))
+        kept = meant(joined([more, not_yet_said(first.kept, more) * bool(first.lost_opening)]), doubted=True)
         return replace(first, kept=kept, refused=[*first.refused, *second.refused])
 
+    def _grown(self, opening: Attempt) -> Iterator[Attempt]:
+        """On a CPU each point takes a while, so each is shown as it comes."""
+        run, told = self.run, set[str]()
+        surveyor = Surveyor(run, self.model, self.verifier, self.ranker, self.embedder)
+        for text in surveyor.grow(opening, self._current(run.state.tasks, 1)):
+            yield text
+            so_far = {"draft": numbered(text.kept), "judged": _passed(text.kept)}
+            seals = [claim.seal for claim in text.kept if claim.text in told]
+            tell(replace(run, state=run.state.model_copy(update=so_far)), seals, self.emit)
+            told |= {claim.text for claim in text.kept}
+
     def _passages(self, tasks: Sequence[Task], parts: int) -> list[Passage]:
+        state = self.run.state
+        tokens = budget(self.model, reply_tokens(state.brief.words), broad=False, beside=500 * bool(state.thread))
+        share = max(min(tokens, 800), tokens // (parts + state.brief.broad))
+        return fitted(self._current(tasks, parts), self.run.documents, share)
+
+    def _current(self, tasks: Sequence[Task], parts: int) -> list[Passage]:
         """It takes all that it is shown for current, so what has lapsed is left out, unless it is what is asked for."""
         state, documents, ids = self.run.state, self.run.documents, {task.id for task in tasks}
         own = [each for each in state.outlined() if each.task in ids]
@@ -121,9 +149,7 @@ class Answerer:
         best = {each.source for each in passages[:1] if not successor_of(documents[each.source])}
         lapsed = {id_ for id_, each in documents.items() if each.source.outdated and each.source.url not in state.named}
         aside = [each for each in passages if _given_up(each) and not _given_up(passages[0])]
-        current = [each for each in passages if each.source not in lapsed - best and each not in aside]
-        tokens = budget(self.model, reply_tokens(state.brief.words), broad=False, beside=500 * bool(state.thread))
-        return fitted(current or passages, documents, max(min(tokens, 800), tokens // parts))
+        return [each for each in passages if each.source not in lapsed - best and each not in aside] or passages
 
     def _sentences(self, shown: Sequence[Passage], *queries: str) -> list[Passage]:
         own = [each for one in shown for each in sentences_of(one, self.run.documents[one.source])]
@@ -138,15 +164,5 @@ def _given_up(passage: Passage) -> bool:
     return bool(set_aside(f" > {passage.heading}"))
 
 
-def _new(claims: Sequence[Claim], said: Sequence[Claim]) -> list[Claim]:
-    return [claim for claim in claims if overlap(claim.text, " ".join(each.text for each in said)) < 0.75]
-
-
-def _joined(texts: Sequence[Sequence[Claim]]) -> list[Claim]:
-    """Prose runs on in one paragraph."""
-    joined: list[Claim] = []
-    for own in filter(None, texts):
-        runs_on = bool(joined) and joined[-1].shape == own[0].shape == "prose" and not joined[-1].depth
-        shift = (joined[-1].paragraph or 0) - (own[0].paragraph or 0) + (not runs_on) if joined else 0
-        joined += [each.model_copy(update={"paragraph": (each.paragraph or 0) + shift}) for each in own]
-    return joined
+def _passed(claims: Sequence[Claim]) -> dict[str, tuple[str, str]]:
+    return {claim.seal: ("", "") for claim in claims}

@@ -14,13 +14,16 @@ from delvegraph.verify.verifier import Verifier
 from ..evidence import cited_among
 from ..gating import failures, ruled, without
 from ..plan import conversation
-from ..writing import brief_of, write
+from ..writing import TELLS, brief_of, write
 from .point import linked
 
-_OF_THE_PROMPT = re.compile(r"\bthe (?:passages?|message)\b|^Message:", re.IGNORECASE)
+_OF_THE_PROMPT = re.compile(rf"\bth(?:e|is) (?:passages?|message)\b|^Message:|^(?:\w+, )?{TELLS} ", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|no|none)\b|n't\b", re.IGNORECASE)
-_TAIL = re.compile(r"(?<=.{40}), (?:which|who|as shown|as it|[a-z]{3,}ing (?:that|the|it|a|an|for|to)) .*\.$")
-"""It ends a true sentence with a flourish of its own. The sentence is then judged without it."""
+_TAIL = re.compile(
+    r"(?<=.{40}), (?:which|who|as shown|as it|thereby|while|(?!including|according|during)(?:\w+ly )?[a-z]{3,}ing) "
+    r"(?!.*, (?:is|are|was|were|has|have|can|may|\w+s (?:the|an?|that)) )(?=.*\.$)"
+)
+"""A flourish of its own at the end of a true sentence, which is then judged without it. No main verb comes after it."""
 CLOSE = 0.75
 """The score that a sentence needs from the English judges."""
 
@@ -32,11 +35,15 @@ class Attempt:
     refused: list[Rejection] = field(default_factory=list)
     lost_opening: str = ""
     declined: bool = False
+    lacking: str = ""
+    """For the reader, what the text is short of."""
 
 
 def attempt(run: RunView, model: Model, verifier: Verifier, shown: list[Passage], question: str, job: str) -> Attempt:
     """With a `question`, on that part of the message alone. Raises Stop or BadReply."""
     state = run.state
+    if state.brief.broad:  # the form and the length are those of the whole text
+        state = state.model_copy(update={"brief": state.brief.model_copy(update={"form": "", "words": 0})})
     if not shown:
         return Attempt([], declined=True)
     told = {"brief": brief_of(state, run.settings, question), "job": job, "context": conversation(state, 1000)}
@@ -53,13 +60,21 @@ def attempt(run: RunView, model: Model, verifier: Verifier, shown: list[Passage]
     alone = {"brief": brief, "rejected": [], "judged": {}}
     run = replace(run, state=state.model_copy(update=alone))
     judged, failed = _gated(run, draft, shown, verifier)
-    if heads := {id_: head for id_, each in failed.items() if (head := _TAIL.sub(".", each.text)) != each.text}:
-        draft = [each.model_copy(update={"text": heads.get(each.id, each.text)}) for each in draft]
-        judged, failed = _gated(run, draft, shown, verifier)
+    while heads := {id_: head for id_, each in failed.items() if (head := _head(each.text))}:
+        cut = [each.model_copy(update={"text": heads[each.id]}) for each in draft if each.id in heads]
+        again, still = _gated(run, cut, shown, verifier)
+        judged = [next((one for one in again if one.id == each.id), each) for each in judged]
+        failed = {id_: each for id_, each in failed.items() if id_ not in heads} | still
     kept = without(judged, failed)
     opening = next((each for each in judged if each.support != "framing"), None)
     lost = opening.text if opening and opening not in kept else ""
     return Attempt(shown, kept * any(each.support != "framing" for each in kept), [*failed.values()], lost, declined)
+
+
+def _head(sentence: str) -> str:
+    """Without its last trailing clause, if it has one."""
+    heads = (f"{sentence[: tail.start()]}." for tail in reversed(list(_TAIL.finditer(sentence))))
+    return next((head for head in heads if head.count("(") == head.count(")")), "")
 
 
 def _gated(
