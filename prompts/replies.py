@@ -65,6 +65,10 @@ class Queries(BaseModel):
     queries: list[str] = Field(max_length=3)
 
 
+class Query(BaseModel):
+    sql: str
+
+
 class Chapter(BaseModel):
     heading: str
     point: str

@@ -2,6 +2,8 @@
 
 from delvegraph.settings import Settings
 from delvegraph.state import Assignment, Scope, State, Task
+from delvegraph.text import overlap
+from delvegraph.text.message import items_of
 
 from .plan import wordings
 
@@ -24,6 +26,16 @@ def _assign(task: Task, state: State, settings: Settings) -> Assignment:
         in_hand=state.known,
         offline=in_hand_first and writer_can_ask and not (entry.tries or state.deeper or brief.broad or brief.revises),
         peers=len(state.tasks),
+        as_asked=_as_asked(task, state),
         queries=wordings(queries),
         read=[place for places in state.shown.values() for place in places],
     )
+
+
+def _as_asked(task: Task, state: State) -> str:
+    """A small model's plan may turn a total into an average."""
+    if task.typed or state.brief.broad:
+        return task.question
+    whole = state.brief.request if state.thread else state.brief.message
+    parts = items_of(whole)
+    return max(parts, key=lambda each: overlap(task.question, each)) if parts[1:] and state.tasks[1:] else whole

@@ -65,6 +65,8 @@ class Entry(Record):
     """For a task on every document: how many there are."""
     unread: list[str] = []
     """The names of those that were not read."""
+    unqueried: bool = False
+    """It asks about a table, and no usable query was written."""
 
 
 class Place(Record):

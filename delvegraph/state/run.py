@@ -143,6 +143,8 @@ class Assignment(Scope):
     passages: list[Finding] = []
     """This round's best, not yet read."""
     rounds: int = 0
+    as_asked: str = ""
+    """The task in the user's own words, where they can be told."""
     tabular: bool = False
     """They are a few rows of a long table."""
     read: list[Place] = []

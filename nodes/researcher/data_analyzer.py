@@ -6,34 +6,35 @@ from delvegraph.errors import BadReply
 from delvegraph.prompts import render, replies
 from delvegraph.research.evidence import findings_from, passages_at
 from delvegraph.research.roles import Keep, Read
+from delvegraph.research.small import is_beyond, misfits
 from delvegraph.state import Assignment, Document, Update
-from delvegraph.tools import RESEARCH_SHARE, Model, QueryFailed, Tables, columns_of, passages_of
+from delvegraph.tools import NO_VALUE, RESEARCH_SHARE, Model, QueryFailed, Tables, columns_of, passages_of
 
 DOCUMENTS = 8
 TRIES = 3
-_AGAIN = "First list each condition of the question to yourself. Then write one query that meets them all."
+BEST = 5
+"""A small model says that nearly anything must be computed. It gets only the tables among so many best passages."""
 
 
 def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) -> Update:
     documents = read([*(each.source for each in state.passages), *state.sheets])
-    with Tables([each for each in documents.values() if columns_of(each)][:DOCUMENTS]) as tables:
-        results = _results(state, tables, model, "") if tables and model else []
-        if results and not state.capable:  # a wrong query gives figures that no check could tell from right ones
-            second = [_figures(each) for each in _results(state, tables, model, _AGAIN)]
-            results = [each for each in results if _figures(each) in second]
-    rest = state.passages
-    if model and (results or state.task.computed):  # a few rows would invite a sum over those alone
+    passages = passages_at(state.passages, documents)
+    near = {each.source for each in passages[:BEST] if each.kind == "table"}
+    own = [each for id_, each in documents.items() if columns_of(each) and (state.capable or id_ in near)][:DOCUMENTS]
+    with Tables(own) as tables:
+        results = (_results if state.capable else _plain_result)(state, tables, model) if tables and model else []
+    rest, computes = state.passages, bool(model and (state.task.computed or (own and not state.capable)))
+    if results or computes:  # a few rows would invite a sum over those alone
         tabular = {id_ for id_, each in documents.items() if id_ in state.sheets and (results or len(each.text) > 4000)}
         rest = [
-            each
-            for each, at in zip(rest, passages_at(rest, documents), strict=False)
-            if not (at.source in tabular and at.kind == "table")
+            each for each, at in zip(rest, passages, strict=False) if not (at.source in tabular and at.kind == "table")
         ]
     sources = [keep(each) for each in results]
     found = findings_from(
         (each for result in results for each in passages_of(result)), state.task.id, state.entry.tries
     )
-    entry = state.entry.model_copy(update={"sources": [*state.entry.sources, *sources]})
+    unqueried = bool(own) and computes and not results
+    entry = state.entry.model_copy(update={"sources": [*state.entry.sources, *sources], "unqueried": unqueried})
     return {
         "found": [*state.found, *found],
         "passages": rest[: 8 if results else None],
@@ -42,9 +43,9 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) ->
     }
 
 
-def _results(state: Assignment, tables: Tables, model: Model, trouble: str) -> list[Document]:
+def _results(state: Assignment, tables: Tables, model: Model) -> list[Document]:
     """A query that fails is sent back with the engine's reason."""
-    results: list[Document] = []
+    results, trouble = list[Document](), ""
     question = " ".join(state.entry.missing) or state.task.question
     with suppress(BadReply):
         for _ in range(TRIES):
@@ -63,5 +64,28 @@ def _results(state: Assignment, tables: Tables, model: Model, trouble: str) -> l
     return list({each.source.id: each for each in results}.values())
 
 
-def _figures(result: Document) -> list[str]:
-    return sorted(cell for table in result.tables for row in table.rows for cell in row.cells)
+def _plain_result(state: Assignment, tables: Tables, model: Model) -> list[Document]:
+    """A small model's one query, sent back until it runs and fits the question."""
+    question, described, tried = state.as_asked, tables.described(), list[str]()
+    about = " ".join(each.partition("\n")[0] for each in described)
+    with suppress(BadReply):
+        for _ in range(0 if is_beyond(question) else TRIES):
+            prompt = render("small_data_analyzer", described, question=question, trouble="".join(tried[-1:]))
+            sql = model.fill("data_analyzer", replies.Query, prompt, 200, task=state.task.id, share=RESEARCH_SHARE).sql
+            if not (faults := misfits(question, sql, tables.columns(), about)):
+                try:
+                    return [_whole(tables.query(sql))]
+                except QueryFailed as why:
+                    faults = [str(why)]
+            if (trouble := f"This query is wrong: {sql[:1500]}\n{' '.join(faults)} Write a new one.") in tried:
+                break
+            tried.append(trouble)
+    return []
+
+
+def _whole(result: Document) -> Document:
+    """Raises QueryFailed. An empty result more likely comes of a wrong condition than of the facts."""
+    cells = {cell for table in result.tables for row in table.rows for cell in row.cells}
+    if cells <= {NO_VALUE} or result.tables[0].partial:
+        raise QueryFailed("It gives no rows, or too many.")
+    return result

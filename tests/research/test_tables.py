@@ -4,7 +4,7 @@ import pytest
 
 from delvegraph.render import report_markdown
 from tests.support.world import world_of
-from tests.trust.kit import WEAK, calls, citing, library, model, planning, printed
+from tests.trust.kit import calls, citing, library, model, planning, printed
 
 ROWS = [(town, 7 + number) for number in range(100) for town in ("Eskby", "Thornwick", "Selden")[: 1 + number % 3]]
 TOTALS = {town: sum(looms for own, looms in ROWS if own == town) for town, _ in ROWS}
@@ -55,14 +55,3 @@ def test_a_figure_that_the_rows_do_not_have_is_not_printed():
     _, result = queried(GROUPED, text=TABLE.replace(str(TOTALS["Selden"]), "7777"))
 
     assert list(cells(result)) == ["Eskby", "Thornwick"] and "7777" not in printed(result)
-
-
-@pytest.mark.parametrize(
-    ("second", "published"),
-    [("SELECT sum(looms) AS n, town FROM mills GROUP BY 2", TOTALS), (GROUPED.replace("sum", "max"), {})],
-    ids=["agree", "differ"],
-)
-def test_without_a_judge_a_result_counts_only_if_a_second_query_agrees(second, published):
-    _, result = queried(GROUPED, second, depth="quick", **WEAK)
-
-    assert cells(result) == published

@@ -70,6 +70,10 @@ class Tables:
             self._database()
             return [self._described(relation) for relation in self._relations.values()]
 
+    def columns(self) -> dict[str, list[Column]]:
+        """By table, of those that were described or queried."""
+        return {name: each.columns for name, each in self._relations.items() if each.is_read}
+
     def query(self, sql: str) -> Document:
         """The query with its result. Raises QueryFailed, with what to mend."""
         sql = _FENCE.sub("", sql.encode(errors="replace").decode().strip()).strip().rstrip("; \n")

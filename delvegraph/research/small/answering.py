@@ -7,7 +7,7 @@ from functools import partial
 from delvegraph.checks import RunView, may_go_on, owed, set_aside
 from delvegraph.errors import BadReply, Stop
 from delvegraph.state import Claim, Passage, Place, Stopped, Task, Update
-from delvegraph.tools import Embeds, Model, Ranks, sentences_of
+from delvegraph.tools import QUERY_MARK, Embeds, Model, Ranks, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..evidence import budget, passages_at
@@ -21,6 +21,7 @@ from .attempts import Attempt, attempt
 from .joining import joined, not_yet_said
 from .point import Point, leads_from, wants_one_fact
 from .remarks import asks_order, lapse_of, order_of
+from .results import result_in
 from .survey import Surveyor, unmet_form
 
 _ANSWER = (
@@ -88,6 +89,8 @@ class Answerer:
 
     def _part(self, tasks: Sequence[Task], parts: int) -> Attempt:
         state, documents = self.run.state, self.run.documents
+        if computed := self._computed(tasks):
+            return computed
         question = tasks[0].question if parts > 1 else ""
         words = state.brief.words * (not state.brief.broad)
         length = f"about {words} words" if words else "two to four short, whole sentences"
@@ -122,6 +125,14 @@ class Answerer:
             return replace(first, kept=joined([kept, not_yet_said(more, kept)[:1]]))
         kept = meant(joined([more, not_yet_said(first.kept, more) * bool(first.lost_opening)]), doubted=True)
         return replace(first, kept=kept, refused=[*first.refused, *second.refused])
+
+    def _computed(self, tasks: Sequence[Task]) -> Attempt | None:
+        state, documents = self.run.state, self.run.documents
+        found = [each for task in tasks for each in state.findings_of(task.id) if each.source in documents]
+        found = [each for each in found if QUERY_MARK in documents[each.source].source.url]
+        results = {each.source: each.task for each in found}
+        texts = [result_in(documents[id_], task) for id_, task in results.items()]
+        return Attempt(passages_at(found, documents), joined(texts)) if texts else None
 
     def _grown(self, opening: Attempt) -> Iterator[Attempt]:
         """On a CPU each point takes a while, so each is shown as it comes."""
