@@ -22,11 +22,11 @@ _REPORT = (
 )
 _OVERVIEW = (
     "Use at most {words} words. Open with a sentence or two that answer, with your recommendation if one is asked for."
-    " Then give every main point, the most important first, arranged as the message puts it: one list if that will do,"
-    " and headings only for its separate parts. Give each point a short label in its established term, and one plain,"
-    " short sentence. Merge what belongs together, and repeat nothing from the opening. Leave out incidental figures"
-    " and cases, explanations of your own, and whatever answers another question. Who or what something is needs only"
-    " prose."
+    " Then give every main point, the most important first, arranged as the message puts it: one list for up to eight"
+    " points, and a few headings for more, or for its separate parts. Give each point a short label in its established"
+    " term, and one plain, short sentence. Merge what belongs together, and repeat nothing from the opening. Leave out"
+    " incidental figures and cases, explanations of your own, and whatever answers another question. Who or what"
+    " something is needs only a paragraph or two of prose, with what defines it and why it matters."
 )
 _SECTION = (
     "The report has these sections: {headings}. Write only “{heading}”, in about {words} words and without its heading."

@@ -27,7 +27,7 @@ _POINT = (
 _CLOSER = f"Give this passage's main fact in one short sentence. Use only words that stand in the passage. {_BEGIN}"
 WORDS_A_PASSAGE = 50
 """One passage is read for so many words that the text may have."""
-NEAR = 1 / 3
+NEAR = 1 / 4
 """Of the best one's nearness to the question, the share that a passage needs, and then its point."""
 _LOGITS = 50
 """So much of the ranker's score weighs as a cosine of 1."""
