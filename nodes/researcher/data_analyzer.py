@@ -17,6 +17,8 @@ BEST = 5
 
 
 def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) -> Update:
+    if not state.capable and state.as_asked.lower().startswith("why "):  # a reason stands in a row, if anywhere
+        return {"tabular": False}
     documents = read([*(each.source for each in state.passages), *state.sheets])
     passages = passages_at(state.passages, documents)
     near = {each.source for each in passages[:BEST] if each.kind == "table"}
@@ -26,9 +28,9 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) ->
     rest, computes = state.passages, bool(model and (state.task.computed or (own and not state.capable)))
     if results or computes:  # a few rows would invite a sum over those alone
         tabular = {id_ for id_, each in documents.items() if id_ in state.sheets and (results or len(each.text) > 4000)}
-        rest = [
-            each for each, at in zip(rest, passages, strict=False) if not (at.source in tabular and at.kind == "table")
-        ]
+        is_row = [each.source in tabular and each.kind == "table" for each in passages]
+        rest = [each for each, row in zip(rest, is_row, strict=False) if not row]
+        rest = rest if state.capable or not any(is_row[:1]) else []  # it would make an answer of whatever is left
     sources = [keep(each) for each in results]
     found = findings_from(
         (each for result in results for each in passages_of(result)), state.task.id, state.entry.tries
@@ -66,20 +68,20 @@ def _results(state: Assignment, tables: Tables, model: Model) -> list[Document]:
 
 def _plain_result(state: Assignment, tables: Tables, model: Model) -> list[Document]:
     """A small model's one query, sent back until it runs and fits the question."""
-    question, described, tried = state.as_asked, tables.described(), list[str]()
+    question, described, tried, trouble = state.as_asked, tables.described(), list[str](), ""
     about = " ".join(each.partition("\n")[0] for each in described)
     with suppress(BadReply):
         for _ in range(0 if is_beyond(question) else TRIES):
-            prompt = render("small_data_analyzer", described, question=question, trouble="".join(tried[-1:]))
+            prompt = render("small_data_analyzer", described, question=question, trouble=trouble)
             sql = model.fill("data_analyzer", replies.Query, prompt, 200, task=state.task.id, share=RESEARCH_SHARE).sql
-            if not (faults := misfits(question, sql, tables.columns(), about)):
+            if not (faults := " ".join(misfits(question, sql, tables.columns(), about))):
                 try:
                     return [_whole(tables.query(sql))]
                 except QueryFailed as why:
-                    faults = [str(why)]
-            if (trouble := f"This query is wrong: {sql[:1500]}\n{' '.join(faults)} Write a new one.") in tried:
-                break
-            tried.append(trouble)
+                    faults = str(why)
+            # Once it has copied a wrong query, it is not shown it again.
+            trouble = faults if sql in tried else f"This query is wrong: {sql[:1500]}\n{faults} Write a new one."
+            tried.append(sql)
     return []
 
 

@@ -25,7 +25,6 @@ PER_TOWN = "SELECT town, sum(yards) AS total_yards FROM bolts GROUP BY town ORDE
 IN_ESKBY = "SELECT sum(yards) AS total_yards FROM bolts WHERE town = 'Eskby'"
 SUM = "SELECT sum(yards) FROM bolts WHERE"
 TOP = "SELECT {0}, {1} AS n FROM bolts GROUP BY {0} ORDER BY n DESC LIMIT 1"
-SHARE = "SELECT 100.0 * count(CASE WHEN fate = '{}' THEN 1 END) / count(*) FROM bolts"
 
 
 @pytest.mark.parametrize(
@@ -38,7 +37,9 @@ SHARE = "SELECT 100.0 * count(CASE WHEN fate = '{}' THEN 1 END) / count(*) FROM 
         ("Which town wove the most yards?", TOP.format("town", "sum(yards)"), TOP.format("town", "max(yards)")),
         ("Which town wove the most yards?", TOP.format("town", "sum(yards)"), TOP.format("town", "count(*)")),
         ("Which month had the most bolts?", TOP.format("month(woven)", "count(*)"), TOP.format("woven", "count(*)")),
-        ("What percentage of bolts were spoilt?", SHARE.format("Spoilt"), SHARE.format("Stored")),
+        ("Yards of spoilt bolts", f"{SUM} fate = 'Spoilt'", f"{SUM} fate = 'Stored'"),
+        ("Yards in Eskby", IN_ESKBY, IN_ESKBY.replace("sum(yards)", "sum(yards) / sum(yards)")),
+        ("Yards per town", PER_TOWN, PER_TOWN.replace("town,", "'Eskby' AS town,")),
         ("Yards without spoilt bolts", f"{SUM} fate <> 'Spoilt'", f"{SUM} fate = 'Spoilt'"),
         ("How many yards of serge in Eskby?", f"{IN_ESKBY} AND cloth = 'Serge'", IN_ESKBY),
         ("How many yards in Eskby?", IN_ESKBY, IN_ESKBY.replace("sum", "count")),
@@ -95,10 +96,11 @@ def test_a_query_that_does_not_fit_is_sent_back_and_rows_become_a_table_with_a_c
 @pytest.mark.parametrize(
     ("question", "query", "tries"),
     [
-        ("How many yards of serge in Eskby?", IN_ESKBY, 2),
-        ("How many yards in Eskby in 1777?", f"{IN_ESKBY} AND year(woven) = 1777", 2),
-        ("How many remnants in Eskby?", IN_ESKBY.replace("sum(yards)", "count(*)"), 2),
+        ("How many yards of serge in Eskby?", IN_ESKBY, 3),
+        ("How many yards in Eskby in 1777?", f"{IN_ESKBY} AND year(woven) = 1777", 3),
+        ("How many remnants in Eskby?", IN_ESKBY.replace("sum(yards)", "count(*)"), 3),
         ("How many yards in Eskby on weekdays?", IN_ESKBY, 0),
+        ("What percentage of yards was woven in Eskby?", IN_ESKBY, 0),
     ],
 )
 def test_with_no_fitting_query_no_figure_is_printed_and_the_gap_says_why(question, query, tries):
@@ -106,7 +108,7 @@ def test_with_no_fitting_query_no_figure_is_printed_and_the_gap_says_why(questio
 
     assert result.answer is None and str(TOTALS["Eskby"]) not in printed(result)
     assert [gap.reason for gap in result.gaps] == ["No query that the model wrote could be used."]
-    assert len(calls(world, "Query")) == tries
+    assert (len(calls(world, "Query")), calls(world, None)) == (tries, [])
 
 
 def test_a_question_on_prose_is_not_queried_though_the_plan_calls_it_computed():
@@ -115,6 +117,15 @@ def test_a_question_on_prose_is_not_queried_though_the_plan_calls_it_computed():
     world, result = asked(question, IN_ESKBY, plan=[question], mill_md=f"# Harlow Mill\n\n{said}")
 
     assert (result.answer, calls(world, "Query")) == (said, [])
+
+
+def test_a_reason_is_read_from_its_row():
+    question, said = "Why was order 7 returned?", "Moths."
+    orders = "Order,Reason returned\n" + "\n".join(f"{at},{said if at == 7 else 'Too dear.' * 9}" for at in range(60))
+
+    world, _ = asked(question, IN_ESKBY, plan=[question], orders_csv=orders)
+
+    assert said in calls(world, None)[0].prompt and calls(world, "Query") == []
 
 
 def test_each_question_of_a_message_has_a_query_of_its_own():

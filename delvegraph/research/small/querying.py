@@ -18,38 +18,38 @@ from delvegraph.tools import Column
 _MOST = r"most|top|max\w*|(?:high|larg|great|bigg|long|lat|new|heavi|busi)est|best"
 _LEAST = r"least|bottom|min(?:imum)?|(?:low|small|few|short|cheap|earli|light)est"
 _EACH = r"per|each|every|by|monthly|yearly|daily"
-_SHARE = r"percent\w*|share|proportion|fraction"
 _NOT = r"not|no|non|never|without|except|exclud\w+|ignor\w+|apart from|other than|leav\w+ out|\w+n't"
 _MATCHED = [
     ("avg()", r"average|mean|avg", "", r"\b(?:avg|mean) ?\("),
     ("median()", r"median", "", r"\bmedian ?\("),
     ("DISTINCT", r"different|distinct|unique", r"which|who|list|what", r"\bdistinct\b"),
-    ("division by the whole", _SHARE, "", r"/"),
     ("negation", _NOT, "", r"<>|!=|\bnot\b(?! null)|\bis null|= ?(?:'no'|false)"),
     ("ORDER BY … DESC", _MOST, r"\w+", r"\bdesc\b|\bmax ?\("),
     ("ORDER BY … ASC", _LEAST, r"\w+", r"\border by (?!.*\bdesc\b)|\bmin ?\("),
     ("LIMIT", "", f"{_MOST}|{_LEAST}", r"\blimit\b"),
     ("max()", "", _MOST, r"\bmax ?\("),
     ("min()", "", _LEAST, r"\bmin ?\("),
-    ("count()", "", rf"how many|number|count|most|fewest|often|{_SHARE}", r"\bcount ?\("),
+    ("count()", "", "how many|number|count|most|fewest|often", r"\bcount ?\("),
     ("sum()", r"total(?! number)|sum|adds? up", r"\w+", r"\bsum ?\("),
     ("GROUP BY", r"per|for each|in each|monthly|yearly|daily", rf"{_EACH}|which|who\w*|{_MOST}|{_LEAST}", r"group by"),
     ("month()", r"months?|monthly", r"\w+", r"\bmonth(?:name)?\b|%[mb]"),
     (">", r"over|above|more than|at least|exceed\w*|after|since", r"\w+", r">"),
     ("<", r"under|below|(?:less|fewer) than|at most|before", r"\w+", r"<(?!>)"),
-    ("CASE or FILTER", "", _SHARE, r"\b(?:case|filter)\b"),
 ]
 """A part of a query: its name, the words that call for it, those that only allow it, and how it is written."""
 _BEYOND = re.compile(
-    r"\b(?:why|week\w*|\w+days?|half|(?:last|this|next|past) (?:\d+ )?(?:year|month|quarter)s?|r[io]se|gr[eo]w\w*|fell"
-    r"|(?:in|de)crease\w*|change\w*|difference|compared?|versus|vs|ratio|times|trend)\b"
+    r"\b(?:week\w*|\w+days?|half|(?:last|this|next|past) (?:\d+ )?(?:year|month|quarter)s?|r[io]se|gr[eo]w\w*|fell"
+    r"|(?:in|de)crease\w*|change\w*|difference|compared?|versus|vs|ratio|times|trend|percent\w*|share|proportion)\b"
 )
 _QUARTER = re.compile(r"\bq([1-4])\b|\b(first|second|third|fourth) quarter\b")
 _ORDINALS = ["first", "second", "third", "fourth"]
 _MONTHS = [each.lower() for each in month_name]
 _TEXT = re.compile(r"'((?:[^']|'')*)'")
 _DAY = re.compile(r"(< ?)?(?:date )?'(\d{4}-\d\d-\d\d)[^']*'")
-_NO_CONDITION = re.compile(r"(?:group|order) by [\d, ]+|\blimit 1\b|, ?\d\)|\b100(?:\.0+)? ?\*|\* ?100(?:\.0+)?\b")
+_NOT_PLAIN = re.compile(
+    r".\bselect\b|\b(?:case|filter)\b|/|[\w)](?<!select) ?[-+*] ?(?!from\b)[\w(]|\bfrom \w+(?: \w+)?,"
+)
+_NO_CONDITION = re.compile(r"(?:group|order) by [\d, ]+|\blimit 1\b|, ?\d\)")
 _AGGREGATE = re.compile(r"\b(?:sum|avg|mean|median|count) ?\(")
 
 
@@ -76,8 +76,8 @@ class _Pair:
     about: str
 
     def operations(self) -> Iterator[str]:
-        if len(re.findall(r"\bselect\b", self.sql)) > 1 or re.search(r"\) ?[-+] ?\w|\bfrom \w+(?: \w+)?,", self.sql):
-            yield "Write one plain SELECT, with no subquery."
+        if _NOT_PLAIN.search(_TEXT.sub("''", self.sql)):
+            yield "Write one plain SELECT, with no subquery, CASE or arithmetic."
         for name, calls, allows, written in _MATCHED:
             if self._says(calls) and not re.search(written, self.sql):
                 yield f"The question needs {name}."
@@ -95,7 +95,7 @@ class _Pair:
         yield from (f"The question is about {name}." for name in names(self.question) if overlap(name, known) < 0.5)
         for text in (each for each in typed if each not in ("month", "year", "quarter", "day")):
             if overlap(text, self.question) < 0.5:
-                yield f"The question says nothing of '{text}'."
+                yield f"Do not use '{text}'."
 
     def columns(self) -> Iterator[str]:
         used = [column for column in self.read if re.search(rf"\b{column.name}\b", self.sql)]
@@ -142,7 +142,7 @@ class _Pair:
         typed |= {_MONTHS.index(word) for word in re.findall(r"[a-z]+", sql) if word in _MONTHS}
         if missing := said - typed - {1}:
             yield f"The question has a condition with {_listed(missing)}."
-        if new := typed - said - ({0, 1} if "case" in sql else set()):
+        if new := typed - said:
             yield f"The question has no condition with {_listed(new)}."
 
     def _day(self, text: str, is_end: bool, said: set[float], by_month: bool) -> str:

@@ -1,5 +1,7 @@
 """A query's result as the answer. A small model would tell it under the question's words, whatever it holds."""
 
+import re
+
 from delvegraph.state import Claim, Document, Evidence, Part, Row
 
 from ..markdown import written
@@ -8,7 +10,7 @@ from ..markdown import written
 def result_in(document: Document, task: str) -> list[Claim]:
     """The rows, and then the query, which shows what was counted."""
     (table,) = document.tables
-    header = [name.replace("_", " ").strip().capitalize() for name in table.header]
+    header = [" ".join(re.sub(r"[_()]", " ", name).split()).capitalize() for name in table.header]
 
     def claim(text: str, place: Row | Part, paragraph: int, **fields: object) -> Claim:
         quote = document.text[place.start : place.end]
