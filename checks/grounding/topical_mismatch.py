@@ -23,6 +23,8 @@ def topical_mismatch(run: RunView) -> list[Problem]:
     english = state.language == "en" and all(each.source.language == "en" for each in documents)
     if state.capable or state.brief.broad or not english or sum(owed(task, state) for task in state.tasks) > 1:
         return []
+    if examined and any(each.source.is_query for each in documents):  # it was held against the question
+        return []
     held = {term for each in documents for term in terms(f"{each.source.title} {each.source.name} {each.text}")}
     absent = [name for name in _NAME.findall(state.brief.message) if _lacks(held, name)]
     absent = [name for name in absent if name in state.brief.request and not state.brief.revises]

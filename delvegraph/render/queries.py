@@ -29,7 +29,7 @@ class ShownRow:
 def with_query(document: Document) -> Source:
     """The source as a result lists it. That of a query carries the query, since a report is made without documents."""
     source, parts = document.source, document.parts
-    if "#query-" not in source.url or not parts or parts[0].kind != "code":
+    if not source.is_query or not parts or parts[0].kind != "code":
         return source
     table = next(iter(document.tables), None)
     query = Query(

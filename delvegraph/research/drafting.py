@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from delvegraph.settings import Settings
 from delvegraph.state import Claim, Document, Passage, Place, Section, State
-from delvegraph.tools import QUERY_MARK, Model, count_tokens
+from delvegraph.tools import Model, count_tokens
 
 from .evidence import budget, passages_at
 from .markdown import markdown_of, marks_for
@@ -99,7 +99,7 @@ class Drafter:
         else:
             job = [f"Use about {words} words." if words else _SHORT, _MEANINGS * self.may_ask, _LAST * self.last_round]
         job += [
-            _COMPUTED * any(QUERY_MARK in self.documents[each.source].source.url for each in passages),
+            _COMPUTED * any(self.documents[each.source].source.is_query for each in passages),
             "Keep to the passages' own words." * (small or bool(state.rebuilds)),
             fault and f"Change your draft: {fault}",
         ]

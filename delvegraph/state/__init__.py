@@ -32,7 +32,7 @@ from .result import (
     is_result_file,
 )
 from .run import PIPELINE, Assignment, Event, Reading, Refresh, RunRecord, Scope, State, Update
-from .sources import Document, Found, Hit, Part, Row, Source, Span, Step, Table
+from .sources import QUERY_MARK, Document, Found, Hit, Part, Row, Source, Span, Step, Table
 from .stops import Stopped
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "FORMAT_VERSION",
     "LEAD",
     "PIPELINE",
+    "QUERY_MARK",
     "Assignment",
     "Audit",
     "AuditedSentence",

@@ -4,6 +4,8 @@ from typing import Literal
 
 from .base import Record
 
+QUERY_MARK = "#query-"
+
 
 class Source(Record):
     """Where a text came from. Every detail is from the source's own metadata, never from a model."""
@@ -41,6 +43,11 @@ class Source(Record):
     @property
     def outdated(self) -> bool:
         return self.retracted or bool(self.status)
+
+    @property
+    def is_query(self) -> bool:
+        """It is the result of a query. Its address is that of a table's document, with a mark after it."""
+        return QUERY_MARK in self.url
 
     @property
     def private(self) -> bool:

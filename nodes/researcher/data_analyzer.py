@@ -28,9 +28,10 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) ->
     rest, computes = state.passages, bool(model and (state.task.computed or (own and not state.capable)))
     if results or computes:  # a few rows would invite a sum over those alone
         tabular = {id_ for id_, each in documents.items() if id_ in state.sheets and (results or len(each.text) > 4000)}
-        is_row = [each.source in tabular and each.kind == "table" for each in passages]
+        is_row = [each.source in tabular and (each.kind == "table" or not state.capable) for each in passages]
         rest = [each for each, row in zip(rest, is_row, strict=False) if not row]
-        rest = rest if state.capable or not any(is_row[:1]) else []  # it would make an answer of whatever is left
+        if not state.capable and (any(is_row[:1]) or (state.tabular and state.task.computed)):
+            rest = []  # it would make an answer of whatever is left
     sources = [keep(each) for each in results]
     found = findings_from(
         (each for result in results for each in passages_of(result)), state.task.id, state.entry.tries

@@ -76,6 +76,7 @@ def test_a_point_that_cannot_stand_alone_or_is_already_made_is_left_out(reply):
     "reply",
     [
         "However, {}.",
+        "{}. It presents silk ribbons for other weaving mills that Fenby Mill dyed.",
         "This passage mentions that {}, and that Fenby Mill had 9,999 vats.",
         "The passage states that {}, highlighting 9,999 colours, thereby earning 8,888 crowns.",
     ],

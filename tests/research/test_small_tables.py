@@ -31,6 +31,7 @@ TOP = "SELECT {0}, {1} AS n FROM bolts GROUP BY {0} ORDER BY n DESC LIMIT 1"
     ("question", "right", "wrong"),
     [
         ("Yards per town", PER_TOWN, PER_TOWN.replace("sum", "avg")),
+        ("Highest yards in each town", PER_TOWN.replace("sum", "max"), TOP.format("town", "max(yards)")),
         ("Yards per town", PER_TOWN, "SELECT town, cloth, sum(yards) FROM bolts GROUP BY town, cloth"),
         ("Yards per town", PER_TOWN, PER_TOWN.replace("GROUP", "WHERE cloth = 'Twill' GROUP")),
         ("Median yards of a bolt", "SELECT median(yards) FROM bolts", "SELECT max(yards) AS median_yards FROM bolts"),
@@ -83,6 +84,30 @@ def test_code_shows_the_figure_with_its_query_and_the_plans_wording_is_not_used(
     assert result.answer == f"Total yards: {TOTALS['Eskby']}.\n\n```sql\n{IN_ESKBY}\n```"
     assert (result.status, calls(world, None)) == ("complete", [])
     assert "average yards" not in calls(world, "Query")[0].prompt
+
+
+def test_a_month_that_the_query_gives_as_a_number_is_still_its_subject():
+    _, result = asked("How many yards in March?", f"{SUM} month(woven) = 3")
+
+    assert result.answer.startswith(f"Sum yards: {sum(row[4] for row in ROWS if '-03-' in row[0])}.")
+
+
+def test_a_condition_on_a_flag_must_be_asked_for():
+    with Tables([read_file(library(bolts_csv="Yards,Dyed\n3,Yes\n4,No") / "bolts.csv")]) as tables:
+        tables.query(query := f"{SUM} dyed = 'Yes'")
+
+        assert misfits("Yards that were dyed", query, tables.columns(), "") == []
+        assert misfits("Yards", query, tables.columns(), "") == ["Do not use dyed."]
+
+
+def test_no_rows_come_back_with_the_words_above_a_sheet():
+    rows = "\n".join(f"E{at},{at % 9},Spinning and weaving" for at in range(200))
+
+    world, result = asked(
+        "Shift hours per crew", "SELECT crew", rota_csv=f"Shift hours per crew\n\nId,Hours,Work\n{rows}"
+    )
+
+    assert (result.answer, calls(world, None)) == (None, [])
 
 
 def test_a_query_that_does_not_fit_is_sent_back_and_rows_become_a_table_with_a_chart():

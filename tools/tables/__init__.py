@@ -1,9 +1,9 @@
 """Read-only SQL over the tables of documents."""
 
-from .catalog import QUERY_MARK, columns_of, file_of
+from .catalog import columns_of, file_of
 from .columns import Column
 from .engine import Tables
 from .results import NO_VALUE
 from .statements import QueryFailed
 
-__all__ = ["NO_VALUE", "QUERY_MARK", "Column", "QueryFailed", "Tables", "columns_of", "file_of"]
+__all__ = ["NO_VALUE", "Column", "QueryFailed", "Tables", "columns_of", "file_of"]

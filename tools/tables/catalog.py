@@ -10,13 +10,12 @@ from delvegraph.text import fold
 
 from ..documents.data.numbers import figure_in
 
-QUERY_MARK = "#query-"
 _NAME_LENGTH = 40
 
 
 def tables_of(document: Document) -> list[Table]:
     """Those worth querying: not a box of facts or a page's layout, and not the result of a query."""
-    if QUERY_MARK in document.source.url:
+    if document.source.is_query:
         return []
     tables = [table for table in document.tables if any(table.header) or _has_figures(table)]
     return tables if any(len(table.rows) > 1 for table in tables) else []

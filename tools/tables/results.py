@@ -6,10 +6,10 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from delvegraph.state import Document, Source, digest
+from delvegraph.state import QUERY_MARK, Document, Source, digest
 
 from ..documents.draft import Draft, tidy
-from .catalog import QUERY_MARK, counted, file_of
+from .catalog import counted, file_of
 from .relations import Relation
 from .statements import Statement
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from delvegraph.state import Document, Source
-from delvegraph.tools import QUERY_MARK, QueryFailed, Tables, file_of
+from delvegraph.state import QUERY_MARK, Document, Source
+from delvegraph.tools import QueryFailed, Tables, file_of
 
 
 def file_behind(source: Source) -> str:
     """For the result of a query, the address of the first file or page that it read."""
-    return source.url.partition(QUERY_MARK)[0] if QUERY_MARK in source.url else ""
+    return source.url.partition(QUERY_MARK)[0] if source.is_query else ""
 
 
 def run_again(query: Document, then: Mapping[str, Document], now: Mapping[str, Document]) -> Document:

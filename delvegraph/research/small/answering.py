@@ -7,7 +7,7 @@ from functools import partial
 from delvegraph.checks import RunView, may_go_on, owed, set_aside
 from delvegraph.errors import BadReply, Stop
 from delvegraph.state import Claim, Passage, Place, Stopped, Task, Update
-from delvegraph.tools import QUERY_MARK, Embeds, Model, Ranks, sentences_of
+from delvegraph.tools import Embeds, Model, Ranks, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..evidence import budget, passages_at
@@ -128,8 +128,8 @@ class Answerer:
 
     def _computed(self, tasks: Sequence[Task]) -> Attempt | None:
         state, documents = self.run.state, self.run.documents
-        found = [each for task in tasks for each in state.findings_of(task.id) if each.source in documents]
-        found = [each for each in found if QUERY_MARK in documents[each.source].source.url]
+        queries = {id_ for id_, each in documents.items() if each.source.is_query}
+        found = [each for task in tasks for each in state.findings_of(task.id) if each.source in queries]
         results = {each.source: each.task for each in found}
         texts = [result_in(documents[id_], task) for id_, task in results.items()]
         return Attempt(passages_at(found, documents), joined(texts)) if texts else None

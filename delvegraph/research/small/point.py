@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from delvegraph.checks import names
 from delvegraph.state import Claim, Document, Passage, Place
 from delvegraph.text import fold, language_of, overlap, sentences, terms
-from delvegraph.tools import QUERY_MARK, Ranks
+from delvegraph.tools import Ranks
 
 from ..evidence import cited_among
 
@@ -42,7 +42,7 @@ class Point:
         spans = [span for claim in claims for span in claim.evidence]
         sources = [self.documents[span.source].source for span in spans]
         language = language_of(self.wordings[0])
-        if not spans or any(QUERY_MARK in each.url or each.language != language for each in sources):
+        if not spans or any(each.is_query or each.language != language for each in sources):
             return bool(spans)  # words cannot tell
         cited = cited_among(self.shown, claims)
         labels = [*(f"{each.title} {each.heading}" for each in cited), *(f"{s.name} {s.published}" for s in sources)]

@@ -86,6 +86,9 @@ class _Pair:
         if re.search(r"\b(?:max|min) ?\(.*group by", self.sql) and not self._says("per|each|every"):
             yield "Rank the groups by sum() or count(), not by max() or min()."
 
+        if re.search(r"\blimit\b", self.sql) and self._says("per|each|every"):
+            yield "The question needs every group, and no LIMIT."
+
     def values(self) -> Iterator[str]:
         typed = [each for each in _TEXT.findall(self.sql) if re.search(r"[^\W\d_]{3}", each) and each != "yes"]
         known = " ".join([*typed, self.about, *(column.heading for column in self.read)])
@@ -96,6 +99,9 @@ class _Pair:
         for text in (each for each in typed if each not in ("month", "year", "quarter", "day")):
             if overlap(text, self.question) < 0.5:
                 yield f"Do not use '{text}'."
+        for flag in re.findall(r"(\w+) ?= ?(?:'yes'|'no'|true|false)", self.sql):
+            if not overlap(flag.replace("_", " "), self.question):
+                yield f"Do not use {flag}."
 
     def columns(self) -> Iterator[str]:
         used = [column for column in self.read if re.search(rf"\b{column.name}\b", self.sql)]

@@ -27,12 +27,15 @@ _POINT = (
 _CLOSER = f"Give this passage's main fact in one short sentence. Use only words that stand in the passage. {_BEGIN}"
 WORDS_A_PASSAGE = 50
 """One passage is read for so many words that the text may have."""
-NEAR = 1 / 4
+NEAR = 1 / 3
 """Of the best one's nearness to the question, the share that a passage needs, and then its point."""
 _LOGITS = 50
 """So much of the ranker's score weighs as a cosine of 1."""
 _LISTS = re.compile(r"report|overview|summary|list|brief|survey|review|points", re.IGNORECASE)
-_AS_AUTHOR = re.compile(r"^(?:We|Our|I) |\b(?:[Tt]he present|[Tt]his) (?:paper|article|work|study)\b|^The authors ")
+_AS_AUTHOR = re.compile(
+    r"^(?:We|Our|I|The authors|It (?:investigates|proposes|presents|explores|introduces)) "
+    r"|\b(?:[Tt]he present|[Tt]his) (?:paper|article|work|study)\b"
+)
 _LINK = re.compile(r"^(?:However|Additionally|Also|Furthermore|Moreover|In addition), (.)")
 
 
