@@ -1,5 +1,6 @@
 """The data analyzer: the model writes SQL over whole tables, and each query with its rows becomes a source."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from delvegraph.errors import BadReply
@@ -7,7 +8,7 @@ from delvegraph.prompts import render, replies
 from delvegraph.research.evidence import findings_from, passages_at
 from delvegraph.research.roles import Keep, Read
 from delvegraph.research.small import is_beyond, misfits
-from delvegraph.state import Assignment, Document, Update
+from delvegraph.state import Assignment, Document, Finding, Passage, Update
 from delvegraph.tools import NO_VALUE, RESEARCH_SHARE, Model, QueryFailed, Tables, columns_of, passages_of
 
 DOCUMENTS = 8
@@ -25,13 +26,9 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) ->
     own = [each for id_, each in documents.items() if columns_of(each) and (state.capable or id_ in near)][:DOCUMENTS]
     with Tables(own) as tables:
         results = (_results if state.capable else _plain_result)(state, tables, model) if tables and model else []
-    rest, computes = state.passages, bool(model and (state.task.computed or (own and not state.capable)))
-    if results or computes:  # a few rows would invite a sum over those alone
-        tabular = {id_ for id_, each in documents.items() if id_ in state.sheets and (results or len(each.text) > 4000)}
-        is_row = [each.source in tabular and (each.kind == "table" or not state.capable) for each in passages]
-        rest = [each for each, row in zip(rest, is_row, strict=False) if not row]
-        if not state.capable and (any(is_row[:1]) or (state.tabular and state.task.computed)):
-            rest = []  # it would make an answer of whatever is left
+    computes = bool(model and (state.task.computed or (own and not state.capable)))
+    sheets = {id_ for id_ in state.sheets if id_ in documents and (results or len(documents[id_].text) > 4000)}
+    rest = _without_rows(state, passages, sheets) if results or computes else state.passages
     sources = [keep(each) for each in results]
     found = findings_from(
         (each for result in results for each in passages_of(result)), state.task.id, state.entry.tries
@@ -44,6 +41,14 @@ def data_analyzer(state: Assignment, *, model: Model, read: Read, keep: Keep) ->
         "entry": entry,
         "tabular": False,
     }
+
+
+def _without_rows(state: Assignment, passages: Sequence[Passage], sheets: Collection[str]) -> list[Finding]:
+    """A few rows would invite a sum over those alone. A small model would make an answer of whatever is left."""
+    is_row = [each.source in sheets and (each.kind == "table" or not state.capable) for each in passages]
+    if not state.capable and (any(is_row[:1]) or (state.tabular and state.task.computed)):
+        return []
+    return [each for each, row in zip(state.passages, is_row, strict=False) if not row]
 
 
 def _results(state: Assignment, tables: Tables, model: Model) -> list[Document]:

@@ -100,6 +100,12 @@ def test_a_condition_on_a_flag_must_be_asked_for():
         assert misfits("Yards", query, tables.columns(), "") == ["Do not use dyed."]
 
 
+def test_a_query_on_a_table_of_which_the_question_names_nothing_does_not_fit():
+    assert misfits("What did the dye house spend?", "SELECT sum(yards) FROM bolts", {}, "") == [
+        "The question names nothing that this query reads."
+    ]
+
+
 def test_no_rows_come_back_with_the_words_above_a_sheet():
     rows = "\n".join(f"E{at},{at % 9},Spinning and weaving" for at in range(200))
 

@@ -7,7 +7,7 @@ from functools import partial
 from delvegraph.checks import RunView, may_go_on, owed, set_aside
 from delvegraph.errors import BadReply, Stop
 from delvegraph.state import Claim, Passage, Place, Stopped, Task, Update
-from delvegraph.tools import Embeds, Model, Ranks, sentences_of
+from delvegraph.tools import Embeds, Model, Ranks, passages_of, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..evidence import budget, passages_at
@@ -128,11 +128,10 @@ class Answerer:
 
     def _computed(self, tasks: Sequence[Task]) -> Attempt | None:
         state, documents = self.run.state, self.run.documents
-        queries = {id_ for id_, each in documents.items() if each.source.is_query}
-        found = [each for task in tasks for each in state.findings_of(task.id) if each.source in queries]
-        results = {each.source: each.task for each in found}
-        texts = [result_in(documents[id_], task) for id_, task in results.items()]
-        return Attempt(passages_at(found, documents), joined(texts)) if texts else None
+        for each in (one for task in tasks for one in state.findings_of(task.id) if one.source in documents):
+            if (result := documents[each.source]).source.is_query:  # these tasks all ran the same question
+                return Attempt(passages_of(result), result_in(result, each.task))
+        return None
 
     def _grown(self, opening: Attempt) -> Iterator[Attempt]:
         """On a CPU each point takes a while, so each is shown as it comes."""

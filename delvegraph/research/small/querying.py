@@ -109,6 +109,9 @@ class _Pair:
         named = [each for each in named if each.kind != "date" or any(one.kind == "date" for one in used)]
         known = " ".join([self.about, *(column.heading for column in used)])
         yield from (f"The question is about {each.name}." for each in named if overlap(each.heading, known) < 1)
+        own = [*re.findall(r"(?:from|join) (\w+)", self.sql), *_TEXT.findall(self.sql), *(each.name for each in used)]
+        if not overlap(self.question, " ".join(own).replace("_", " ")):
+            yield "The question names nothing that this query reads."
         groups = "".join(re.findall(r"group by (.*?)(?:order by|having|limit|$)", self.sql))
         for column in (each for each in used if re.search(rf"(?<!\()\b{each.name}\b(?!\))", groups)):
             if not (self._names(column) or (self._says("who|whom") and column.kind == "text" and "," not in groups)):
