@@ -93,6 +93,15 @@ def test_a_passage_that_was_bent_to_the_question_is_asked_for_its_bare_fact():
     assert POINTS["Harlow"] in items(result)
 
 
+def test_a_point_that_sums_up_two_sentences_is_asked_for_again_from_one():
+    fused = "Harlow Mill was the largest of the weaving mills and sold overcoat twill."
+
+    result, written, _ = overview(question="Describe the valley's mills.", Harlow=[fused, POINTS["Harlow"]])
+
+    assert POINTS["Harlow"] in items(result) and fused not in texts(result)
+    assert sum(POINTS["Harlow"] in each.prompt and OPENING not in each.prompt for each in written) == 1
+
+
 def test_the_points_stand_though_the_opening_is_refused():
     result, _, _ = overview("The valley had 9,999 mills.")
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from delvegraph.checks import RunView
 from delvegraph.state import Claim, Passage, Place, Rejection
-from delvegraph.text import overlap
+from delvegraph.text import overlap, sentences, terms
 from delvegraph.tools import Model
 from delvegraph.verify.verifier import Verifier
 
@@ -26,6 +26,8 @@ _TAIL = re.compile(
 """A flourish of its own at the end of a true sentence, which is then judged without it. No main verb comes after it."""
 CLOSE = 0.75
 """The score that a sentence needs from the English judges."""
+ONE_SENTENCE = 0.8
+"""In an overview, the share of a sentence's own terms that one sentence of its source must hold."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,21 @@ def _gated(
             uncited = claim.model_copy(update={"evidence": []})
             (claims[at],), refused = _ruled(run, [uncited], alone, verifier)
             failed |= refused
-        if claim.id not in failed and 0 < claims[at].score < CLOSE and run.state.language == "en":
+        strays = 0 < claims[at].score < CLOSE or (run.state.brief.broad and _is_fused(claims[at], run))
+        if claim.id not in failed and strays and run.state.language == "en":
             reason = "it strays too far from the source's words"
             failed[claim.id] = Rejection(text=claim.text, check="nli_unsupported", reason=reason)
     return claims, failed
+
+
+def _is_fused(claim: Claim, run: RunView) -> bool:
+    """Where it sums up several sentences, it gives one's facts to another's subject, and the judges do not notice."""
+    own = set(terms(claim.text)) - set(terms(run.state.brief.request))
+    sources = [(run.documents[span.source].source, span.quote) for span in claim.evidence]
+    said = [
+        f"{source.title} {each}" for source, quote in sources if source.language == "en" for each in sentences(quote)
+    ]
+    return bool(said) and all(len(own & set(terms(each))) < ONE_SENTENCE * len(own) for each in said)
 
 
 def _ruled(

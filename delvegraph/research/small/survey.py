@@ -10,7 +10,7 @@ from delvegraph.checks import RunView
 from delvegraph.errors import BadReply
 from delvegraph.state import Brief, Claim, Passage
 from delvegraph.text import language_of, overlap, word_count
-from delvegraph.tools import Embeds, Model, Ranks
+from delvegraph.tools import Embeds, Model, Ranks, sentences_of
 from delvegraph.verify.verifier import Verifier
 
 from ..gating import POINTS_BACK
@@ -57,9 +57,8 @@ class Surveyor:
         """The opening with a list under it, after each passage that is read. Raises Stop."""
         brief, text, points = self.run.state.brief, opening, list[tuple[float, list[Claim]]]()
         limit = brief.words or self.run.settings.word_limit()
-        count = max(3, limit // WORDS_A_PASSAGE)
-        for at, passage in enumerate(self._worth_reading(passages, count)):
-            note = self._note(passage, again=2 * at < count)
+        for passage in self._worth_reading(passages, max(3, limit // WORDS_A_PASSAGE)):
+            note = self._note(passage)
             if new := _as_item(not_yet_said(note.kept[:2], text.kept)):
                 points.append((self._nearness([" ".join(each.text for each in new)])[0], new))
             text = Attempt(
@@ -71,13 +70,15 @@ class Surveyor:
             point = Point([brief.request], text.shown, self.run.documents, self.ranker)
             yield text if opening.kept or point.met_by(text.kept, doubted=False) else replace(text, kept=[])
 
-    def _note(self, passage: Passage, *, again: bool) -> Attempt:
-        """It bends a passage towards the question until the gate refuses it. `again` then asks for the bare fact."""
-        ask = partial(attempt, self.run, self.model, self.verifier, [passage], "")
+    def _note(self, passage: Passage) -> Attempt:
+        """A refused point still shows what matters, so it is asked for again from the one sentence most like it."""
+        ask = partial(attempt, self.run, self.model, self.verifier, question="")
         try:
-            note = ask(_POINT)
-            if again and note.refused and not (note.kept or note.declined):
-                note = replace(ask(_CLOSER), refused=note.refused)
+            note = ask([passage], job=_POINT)
+            if note.refused and not (note.kept or note.declined):
+                own = sentences_of(passage, self.run.documents[passage.source])
+                nearest = max(own, key=lambda each: overlap(note.refused[0].text, each.quote), default=passage)
+                note = replace(ask([nearest], job=_CLOSER), refused=note.refused)
         except BadReply:
             return Attempt([passage], lacking="The model gave no usable text for some passages.")
         return replace(note, kept=[]) if note.declined else note
