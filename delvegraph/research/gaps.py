@@ -61,7 +61,7 @@ def _reason(task: Task, state: State, trail: Sequence[Step]) -> str:
     if not entry.tries:
         return "It was not researched."
     if entry.unqueried:
-        return "No query that the model wrote could be used."
+        return "The model wrote no query that could be used."
     if count := len({*entry.sources, *state.known}):
         refused = not entry.missing and bool(state.rejected)
         searched = "1 source was" if count == 1 else f"{count} sources were"

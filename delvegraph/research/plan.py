@@ -30,12 +30,9 @@ def planned(state: State, settings: Settings, model: Model) -> tuple[Brief, list
     """The brief, the tasks, and all that the planner said. With no usable plan, the message is its own."""
     message = own_words(without_addresses(state.asked)) or state.asked
     said = _asked(message, state, settings, model)
-    if (
-        not (state.capable or state.thread)
-        and overlap(message, said.get("request", message)) < 0.25
-        and not state.pasted
-    ):
-        said = {}  # it has planned for another message, or in another language
+    astray = overlap(message, said.get("request", message)) < 0.25 or not (said.get("tasks") or said.get("columns"))
+    if astray and not (state.capable or state.thread or state.pasted):
+        said = {}  # it has planned nothing, or for another message, or in another language
     searched = " ".join(words for each in said.get("tasks", []) for words in each["searches"])
     ruled_out = [each for each in said.get("leave_out", []) if terms(each) and overlap(each, message) == 1]
     brief = Brief(

@@ -175,6 +175,13 @@ def test_a_question_that_its_plan_left_out_is_still_asked():
     assert ran(DOUBLE, small(answers, Plan=planning(LOOKUP))).answer == f"{FOUNDER} {built}"
 
 
+def test_a_plan_with_no_task_is_not_believed_in_its_length_or_breadth():
+    with world_of(small(FOUNDER, Plan=planning(tasks=[], broad=True, words=594))) as world:
+        result = world.run(LOOKUP)
+
+    assert result.answer == FOUNDER and ["594" in each.prompt for each in calls(world, None)] == [False]
+
+
 def test_a_guess_that_splices_two_unrelated_sources_is_no_answer():
     docs = library(
         tarn_md="# Tarnby\n\nTarnby is a village in the county of Aldshire.",

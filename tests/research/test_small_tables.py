@@ -46,6 +46,7 @@ TOP = "SELECT {0}, {1} AS n FROM bolts GROUP BY {0} ORDER BY n DESC LIMIT 1"
         ("How many yards in Eskby?", IN_ESKBY, IN_ESKBY.replace("sum", "count")),
         ("Yards in March", f"{SUM} month(woven) = 3", f"{SUM} woven BETWEEN '1889-03-01' AND '1889-03-31'"),
         ("Yards in March", f"{SUM} woven >= '1890-03-01' AND woven < '1890-04-01'", f"{SUM} month(woven) = 4"),
+        ("Yards in Jan", f"{SUM} month(woven) = 1", "SELECT sum(yards) FROM bolts"),
         ("Yards in Q2 1890", f"{SUM} year(woven) = 1890 AND quarter(woven) = 2", f"{SUM} year(woven) = 1890"),
         (
             "Yards in the second quarter",
@@ -138,7 +139,7 @@ def test_with_no_fitting_query_no_figure_is_printed_and_the_gap_says_why(questio
     world, result = asked(question, query)
 
     assert result.answer is None and str(TOTALS["Eskby"]) not in printed(result)
-    assert [gap.reason for gap in result.gaps] == ["No query that the model wrote could be used."]
+    assert [gap.reason for gap in result.gaps] == ["The model wrote no query that could be used."]
     assert (len(calls(world, "Query")), calls(world, None)) == (tries, [])
 
 

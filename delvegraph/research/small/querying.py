@@ -4,14 +4,13 @@ Only plain queries pass, and each part must answer to words of the question. The
 """
 
 import re
-from calendar import month_name
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import dropwhile, takewhile
 
-from delvegraph.checks import figures, names
+from delvegraph.checks import figures, months, names
 from delvegraph.text import fold, overlap, terms
 from delvegraph.tools import Column
 
@@ -33,7 +32,7 @@ _MATCHED = [
     ("sum()", r"total(?! number)|sum|adds? up", r"\w+", r"\bsum ?\("),
     ("GROUP BY", r"per|for each|in each|monthly|yearly|daily", rf"{_EACH}|which|who\w*|{_MOST}|{_LEAST}", r"group by"),
     ("month()", r"months?|monthly", r"\w+", r"\bmonth(?:name)?\b|%[mb]"),
-    (">", r"over|above|more than|at least|exceed\w*|after|since", r"\w+", r">"),
+    (">", r"over|above|more than|at least|exceed\w*|after|since", r"\w+", r"(?<!<)>"),
     ("<", r"under|below|(?:less|fewer) than|at most|before", r"\w+", r"<(?!>)"),
 ]
 """A part of a query: its name, the words that call for it, those that only allow it, and how it is written."""
@@ -43,7 +42,7 @@ _BEYOND = re.compile(
 )
 _QUARTER = re.compile(r"\bq([1-4])\b|\b(first|second|third|fourth) quarter\b")
 _ORDINALS = ["first", "second", "third", "fourth"]
-_MONTHS = [each.lower() for each in month_name]
+_SPANS = ["jan to mar", "apr to jun", "jul to sep", "oct to dec"]
 _TEXT = re.compile(r"'((?:[^']|'')*)'")
 _DAY = re.compile(r"(< ?)?(?:date )?'(\d{4}-\d\d-\d\d)[^']*'")
 _NOT_PLAIN = re.compile(
@@ -85,7 +84,6 @@ class _Pair:
                 yield f"The question asks for no {name}."
         if re.search(r"\b(?:max|min) ?\(.*group by", self.sql) and not self._says("per|each|every"):
             yield "Rank the groups by sum() or count(), not by max() or min()."
-
         if re.search(r"\blimit\b", self.sql) and self._says("per|each|every"):
             yield "The question needs every group, and no LIMIT."
 
@@ -141,15 +139,17 @@ class _Pair:
 
     def numbers(self) -> Iterator[str]:
         """Those of the question and of the query must be the same. A month counts as its number."""
-        asked = _QUARTER.sub(lambda found: _span(int(found[1] or _ORDINALS.index(found[2]) + 1)), fold(self.question))
-        months = {_MONTHS.index(word) for word in re.findall(r"[a-z]+", asked) if word in _MONTHS}
-        said = {each.value for each in figures(asked) if each.text not in ("one", "first")} | months
-        sql = re.sub(r"quarter ?\([^()]*\) ?= ?([1-4])", lambda found: _span(int(found[1])), self.sql)
-        sql = _DAY.sub(lambda found: self._day(found[2], bool(found[1]), said, bool(months)), sql)
+        asked = _QUARTER.sub(
+            lambda found: _SPANS[int(found[1]) - 1 if found[1] else _ORDINALS.index(found[2])], fold(self.question)
+        )
+        named = _months(asked)
+        said = {each.value for each in figures(asked) if each.text not in ("one", "first")} | named
+        sql = re.sub(r"quarter ?\([^()]*\) ?= ?([1-4])", lambda found: _SPANS[int(found[1]) - 1], self.sql)
+        sql = _DAY.sub(lambda found: self._day(found[2], bool(found[1]), said, bool(named)), sql)
         sql = _NO_CONDITION.sub(" ", sql)
         typed = {each.value for each in figures(sql) if each.text[0].isdigit()}
-        typed |= {_MONTHS.index(word) for word in re.findall(r"[a-z]+", sql) if word in _MONTHS}
-        if missing := said - typed - {1}:
+        typed |= _months(sql)
+        if missing := said - typed - ({1} - named):
             yield f"The question has a condition with {_listed(missing)}."
         if new := typed - said:
             yield f"The question has no condition with {_listed(new)}."
@@ -184,8 +184,8 @@ class _Pair:
         return bool(words and re.search(rf"\b(?<!\bat )(?:{words})\b", text))
 
 
-def _span(quarter: int) -> str:
-    return f"{_MONTHS[3 * quarter - 2]} to {_MONTHS[3 * quarter]}"
+def _months(text: str) -> set[int]:
+    return {months("en")[word] for word in re.findall(r"[a-z]+", text) if word in months("en")}
 
 
 def _listed(numbers: set[float]) -> str:
